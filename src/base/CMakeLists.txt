@@ -1,3 +1,5 @@
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 pkg_check_modules(compression REQUIRED IMPORTED_TARGET GLOBAL libzstd zlib)
 landfall_library(base Threads::Threads PkgConfig::compression PkgConfig::sodium)
+find_package(CURL 7.85 REQUIRED GLOBAL)
+target_link_libraries(landfall_base PRIVATE CURL::libcurl)
