@@ -47,15 +47,25 @@ Result<> load_chunk(const Context& context, rows::Source& source, rows::StagingA
   const auto read = read_chunk(source, plan, chunk, context.source_cap, stop, [&](const rows::Batch& batch) {
     written = context.target_cap.admit(batch, stop).and_then([&] { return writer->write(batch); });
     const std::uint64_t share = std::min(batch.size() * bytes_per_row, bytes - shown);
-    context.progress.advance(share);
+    context.progress.advance_part(chunk.table, share);
     shown += share;
     return written;
   });
   LF_TRY(written.transform_error(name_place));
   LF_TRY(read);
   LF_TRY(writer->commit().transform_error(name_place));
-  context.progress.advance(bytes - shown);
+  context.progress.advance_part(chunk.table, bytes - shown);
   return {};
+}
+
+void announce_tables(Progress& progress, const Plan& plan, std::span<const PlannedChunk* const> waiting) {
+  const std::vector<std::uint64_t> totals = estimate_table_bytes(plan);
+  std::vector<std::uint64_t> done = totals;
+  for (const PlannedChunk* chunk : waiting) done[chunk->table] -= chunk->source.estimated_bytes;
+  for (std::size_t table = 0; table < totals.size(); ++table) {
+    if (totals[table] > 0)
+      progress.begin_part(table, to_string(plan.blueprint.tables[table].source_name), done[table], totals[table]);
+  }
 }
 }  // namespace
 
@@ -87,6 +97,7 @@ Result<> load_share(const Context& context, rows::Source& source, const Plan& pl
   }
   if (waiting.empty()) return {};
   const Activity activity(context.progress, "loading rows", waiting_bytes, Progress::Unit::kBytes);
+  announce_tables(context.progress, plan, waiting);
   return run_in_parallel(waiting.size(), context.jobs, context.stop, [&](std::size_t index, const auto& stop) {
     return retrying(context, stop, [&] { return load_chunk(context, source, area, plan, *waiting[index], stop); });
   });
