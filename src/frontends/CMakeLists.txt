@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
-landfall_library(frontends landfall_operations CLI11::CLI11)
+pkg_check_modules(web REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib openssl)
+find_library(CJOSE cjose REQUIRED)
+landfall_library(frontends landfall_operations CLI11::CLI11 PkgConfig::web ${CJOSE})
 target_compile_definitions(landfall_frontends PRIVATE LANDFALL_VERSION="${PROJECT_VERSION}")
 
 add_executable(landfall ${PROJECT_SOURCE_DIR}/src/main.cpp)
