@@ -23,6 +23,11 @@ Result<Descriptor> Descriptor::nameless(const std::string& folder) {
   return Descriptor(number);
 }
 
+Result<Descriptor> Descriptor::adopt(int number, std::string_view action) {
+  if (number < 0) return system_failure(action);
+  return Descriptor(number);
+}
+
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }

@@ -15,6 +15,8 @@ class Descriptor {
   [[nodiscard]] static Result<Descriptor> open(const std::string& path, int flags);
   // A file in `folder` that has no name, and so leaves nothing behind.
   [[nodiscard]] static Result<Descriptor> nameless(const std::string& folder);
+  // Takes over what a system call has just returned; if that is negative, fails with `system_failure(action)`.
+  [[nodiscard]] static Result<Descriptor> adopt(int number, std::string_view action);
 
   Descriptor() = default;
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}

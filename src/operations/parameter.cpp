@@ -8,12 +8,14 @@
 
 namespace landfall::operations {
 namespace {
-std::optional<int> parse_count(std::string_view text) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end() || count < 1 || count > kLargestCount) return std::nullopt;
-  return count;
+std::optional<std::uint32_t> parse_between(std::string_view text, std::uint32_t least, std::uint32_t most) {
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number < least || number > most) return std::nullopt;
+  return number;
 }
+
+std::optional<int> parse_count(std::string_view text) { return parse_between(text, 1, kLargestCount); }
 
 std::optional<std::uint64_t> parse_size(std::string_view text) {
   std::uint32_t number = 0;
@@ -46,6 +48,7 @@ std::string with_path(const Parameter& parameter, const std::string& value,
 }
 
 Result<> check_value(const Parameter& parameter, std::string_view value) {
+  if (parameter.type == ValueType::kDocument) return {};
   if (parameter.type == ValueType::kFlag && !is_one_of(value, {"true", "false"})) {
     return fail(Failure::kBadInput, "must be true or false");
   }
@@ -53,6 +56,10 @@ Result<> check_value(const Parameter& parameter, std::string_view value) {
   if (value.empty()) return fail(Failure::kBadInput, "must not be empty");
   if (parameter.type == ValueType::kCount && !parse_count(value)) {
     return fail(Failure::kBadInput, "must be a whole number from 1 to {}", kLargestCount);
+  }
+  if (parameter.type == ValueType::kNumber || parameter.type == ValueType::kPort) {
+    const std::uint32_t most = parameter.type == ValueType::kPort ? UINT16_MAX : UINT32_MAX;
+    if (!parse_between(value, 0, most)) return fail(Failure::kBadInput, "must be a whole number from 0 to {}", most);
   }
   if (parameter.type == ValueType::kSize && !parse_size(value)) {
     return fail(Failure::kBadInput, "must be a whole number of kB, MB or GB, such as 50MB");
@@ -75,6 +82,10 @@ std::string Arguments::text(const Parameter& parameter) const {
 }
 
 std::optional<int> Arguments::count(const Parameter& parameter) const { return parse_count(text(parameter)); }
+
+std::optional<std::uint32_t> Arguments::number(const Parameter& parameter) const {
+  return parse_between(text(parameter), 0, UINT32_MAX);
+}
 
 std::optional<std::uint64_t> Arguments::size(const Parameter& parameter) const { return parse_size(text(parameter)); }
 

@@ -21,6 +21,9 @@ enum class ValueType : std::uint8_t {
   kLocation,    // a path or a URL
   kConnection,  // may hold a password
   kReference,   // to a password
+  kNumber,      // a whole number from 0
+  kPort,        // from 0, which is any free one, to 65535
+  kDocument,    // text that may be long or empty; only its hash is audited
 };
 inline constexpr int kLargestCount = 256;
 
@@ -59,6 +62,8 @@ struct Arguments {
   // Empty if it was not given.
   [[nodiscard]] std::string text(const Parameter& parameter) const;
   [[nodiscard]] std::optional<int> count(const Parameter& parameter) const;
+  // Of a number or a port.
+  [[nodiscard]] std::optional<std::uint32_t> number(const Parameter& parameter) const;
   [[nodiscard]] std::optional<std::uint64_t> size(const Parameter& parameter) const;
   [[nodiscard]] std::vector<std::string> list(const Parameter& parameter) const;
   [[nodiscard]] std::map<std::string, std::string> mapping(const Parameter& parameter) const;
