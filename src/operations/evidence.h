@@ -7,6 +7,7 @@ inline constexpr std::string_view kSettings = "settings";  // from `remember_set
 inline constexpr std::string_view kSettingsHash = "settings_hash";
 inline constexpr std::string_view kTypesFromData = "types_from_data";
 inline constexpr std::string_view kPlan = "plan";
+inline constexpr std::string_view kColumns = "columns";    // of each table, and which are personal
 inline constexpr std::string_view kSnapshot = "snapshot";  // of the source, while work at it is unfinished
 inline constexpr std::string_view kSpace = "space";
 inline constexpr std::string_view kRepair = "repair";

@@ -120,7 +120,7 @@ Result<Outcome> handle_approve(const Call& call) {
 
   LF_TRY(have_id_typed(migration, LF_TRY(describe_for_approval(migration)), "approve its cutover"));
   const control::Instant granted = control::now();
-  const control::Approval approval{call.caller.identity().name, granted, granted + control::kApprovalSeconds,
+  const control::Approval approval{call.caller.identity().label(), granted, granted + control::kApprovalSeconds,
                                    gate.coverage()};
   LF_TRY(migration.approve(approval));
 
@@ -257,7 +257,7 @@ Operation cutover_operation() {
   return {.name = "cutover",
           .summary = "Check the approval and both ends again, and make the staged estate live",
           .parameters = {kSource, kSourcePassword, kTarget, kJobs, kDefine},
-          .action = control::Action::kSwitch,
+          .action = control::Action::kCutOver,
           .workspace = WorkspaceUse::kWrites,
           .handler = handle_cutover};
 }

@@ -1,5 +1,6 @@
 #include "base/strings.h"
 #include "control/audit.h"
+#include "control/policy.h"
 #include "control/redact.h"
 #include "control/workspace.h"
 #include "operations/operation.h"
@@ -48,10 +49,11 @@ Result<std::optional<Workspace>> open_workspace(WorkspaceUse use, const Argument
 }
 
 Result<Outcome> run_handler(const Operation& operation, const Call& call, const control::Decision& decision) {
-  if (!decision.allowed) return fail(Failure::kDenied, "denied: {}", decision.reason);
+  if (decision.effect == control::Effect::kDeny) return fail(Failure::kDenied, "denied: {}", decision.reason);
   const bool writes = operation.workspace == WorkspaceUse::kWrites || operation.workspace == WorkspaceUse::kCreates;
   if (writes) LF_TRY(call.workspace->lock());
   try {
+    if (operation.guard != nullptr) LF_TRY(operation.guard(call));
     return operation.handler(call);
   } catch (const std::exception& error) {
     // Such as running out of memory. It still gets its audit line and its JSON.
@@ -76,7 +78,7 @@ std::string audited_value(const Parameter& parameter, const Arguments& given) {
 
 Result<> audit(const Operation& operation, const Call& call, std::string_view rule, const Result<Outcome>& outcome) {
   control::AuditRecord record{
-      .actor = call.caller.identity().name, .operation = std::string(operation.name), .rule = std::string(rule)};
+      .actor = call.caller.identity().label(), .operation = std::string(operation.name), .rule = std::string(rule)};
   for (const Parameter& parameter : operation.parameters) {
     if (call.given.has(parameter)) record.arguments[std::string(parameter.name)] = audited_value(parameter, call.given);
   }
@@ -93,8 +95,11 @@ Result<Outcome> decide_run_and_audit(const Operation& operation, const Arguments
   // Bad usage is recorded in a workspace that exists, but does not make one.
   auto workspace = LF_TRY(arguments ? open_workspace(operation.workspace, *arguments)
                                     : open_workspace(WorkspaceUse::kIfPresent, given));
-  const Call call{given, arguments ? *arguments : given, workspace ? &*workspace : nullptr, caller};
-  const control::Decision decision = control::decide(caller.identity(), operation.action);
+  const control::Governance governance;
+  const control::Identity identity = caller.identity();
+  const control::Decision decision = control::decide(governance, {identity, operation.name, operation.action});
+  const Call call{
+      given, arguments ? *arguments : given, workspace ? &*workspace : nullptr, caller, &governance, decision.ceiling};
   Result<Outcome> outcome =
       arguments.and_then([&](const Arguments&) { return run_handler(operation, call, decision); });
   if (workspace) LF_TRY(audit(operation, call, decision.rule, outcome));

@@ -18,7 +18,7 @@ Result<Migration> Migration::start(const Call& call, const Arguments& flags, con
   const std::string target = LF_TRY(target_address(settings));
   const std::string hash = LF_TRY(hash_settings(settings));
   control::Run run =
-      LF_TRY(call.workspace->store().start_run(call.caller.identity().name, source, target,
+      LF_TRY(call.workspace->store().start_run(call.caller.identity().label(), source, target,
                                                {{evidence::kSettings, remembered}, {evidence::kSettingsHash, hash}}));
   return Migration(call, std::move(run));
 }
@@ -37,7 +37,7 @@ std::string Migration::report_path(std::string_view extension) const {
 }
 
 Result<> Migration::advance(control::RunState to) {
-  return workspace().store().advance(run_, to, caller().identity().name);
+  return workspace().store().advance(run_, to, caller().identity().label());
 }
 
 Result<> Migration::approve(const control::Approval& approval) { return workspace().store().approve(run_, approval); }

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "base/progress.h"
-#include "control/policy.h"
+#include "control/identity.h"
 #include "operations/parameter.h"
 
 namespace landfall::control {
 class Workspace;
-}
+struct Governance;
+}  // namespace landfall::control
 
 namespace landfall::operations {
 struct Outcome;  // in operations/outcome.h, which is costly to compile
@@ -35,6 +36,8 @@ struct Call {
   const Arguments& arguments;     // those, then the settings file's
   control::Workspace* workspace;  // null only under WorkspaceUse::kIfPresent
   Caller& caller;
+  const control::Governance* governance = nullptr;             // of the estate; never null in a handler
+  control::DataClass ceiling = control::DataClass::kMetadata;  // of the caller; see operations/masking.h
 };
 
 enum class WorkspaceUse : std::uint8_t {
@@ -47,13 +50,18 @@ enum class WorkspaceUse : std::uint8_t {
 struct Operation {
   std::string_view name;  // one word, or a group and a word
   std::string_view summary;
-  std::vector<Parameter> parameters;  // the table adds --workspace and --config
+  std::vector<Parameter> parameters;  // the table adds --workspace, --config and --estate
   control::Action action = control::Action::kRead;
   WorkspaceUse workspace = WorkspaceUse::kReads;
   Result<Outcome> (*handler)(const Call&) = nullptr;
+  Result<> (*guard)(const Call&) = nullptr;  // runs after policy; the handler runs only if it succeeds
+  bool on_command_line = true;
+  bool is_tool = false;  // may be offered to a model
 };
 
 std::span<const Operation> operation_table();
+// Null if there is none.
+const Operation* find_operation(std::string_view name);
 
 // Checks the arguments, asks policy, runs the handler, and writes one audit line whatever came of those, provided that
 // there is a workspace. An error holds no password.

@@ -15,6 +15,8 @@ inline constexpr std::string_view kDefaultWorkspace = ".landfall";
 inline constexpr Parameter kConfig{"config", ValueType::kPath, "FILE", "The settings file (default: landfall.yaml)"};
 inline constexpr Parameter kWorkspace{"workspace", ValueType::kPath, "DIR",
                                       "Holds runs, reports and the audit log (default: .landfall)"};
+inline constexpr Parameter kEstate{"estate", ValueType::kText, "NAME",
+                                   "One of the workspace's estates (default: that of the settings file)"};
 inline constexpr Parameter kSource{"source", ValueType::kLocation, "SRC",
                                    "The export folder or file, or the database's URL"};
 inline constexpr Parameter kSourcePassword{"source_password", ValueType::kReference, "REF",

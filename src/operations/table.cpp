@@ -1,5 +1,7 @@
 #include "operations/table.h"
 
+#include <algorithm>
+
 #include "operations/settings.h"
 
 namespace landfall::operations {
@@ -13,9 +15,17 @@ std::span<const Operation> operation_table() {
         cutover_operation(),      rollback_operation(),      discard_operation(),   stop_operation(),
         audit_verify_operation(),
     };
-    for (Operation& operation : table) operation.parameters.insert(operation.parameters.end(), {kWorkspace, kConfig});
+    for (const auto part : {weekend_operations, agent_operations, tool_operations, console_operations})
+      table.append_range(part());
+    for (Operation& operation : table)
+      operation.parameters.insert(operation.parameters.end(), {kWorkspace, kConfig, kEstate});
     return table;
   }();
   return kTable;
+}
+
+const Operation* find_operation(std::string_view name) {
+  const auto found = std::ranges::find(operation_table(), name, &Operation::name);
+  return found == operation_table().end() ? nullptr : &*found;
 }
 }  // namespace landfall::operations

@@ -24,4 +24,10 @@ Operation rollback_operation();
 Operation discard_operation();
 Operation stop_operation();
 Operation audit_verify_operation();
+
+// Each of these is in the table.cpp of its folder.
+std::vector<Operation> tool_operations();
+std::vector<Operation> agent_operations();
+std::vector<Operation> weekend_operations();
+std::vector<Operation> console_operations();
 }  // namespace landfall::operations

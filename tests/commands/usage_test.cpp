@@ -97,9 +97,13 @@ TEST_F(Usage, InitShowsEverySettingAndOverwritesNothing) {
 }
 
 TEST(Manual, NamesEveryCommandAndFlag) {
-  const std::string manual = must(read_file(LANDFALL_SOURCE_DIR "/docs/commands.md"));
+  std::string manual;
+  for (const auto& page : std::filesystem::directory_iterator(LANDFALL_SOURCE_DIR "/docs")) {
+    if (page.path().extension() == ".md") manual += must(read_file(page.path()));
+  }
   for (const operations::Operation& operation : operations::operation_table()) {
     EXPECT_THAT(manual, HasSubstr(std::format("`{}", operation.name)));
+    if (!operation.on_command_line) continue;
     for (const operations::Parameter& parameter : operation.parameters) {
       EXPECT_TRUE(parameter.positional || manual.contains(flag_name(parameter))) << flag_name(parameter);
     }

@@ -45,6 +45,7 @@ CLI::App& add_command(CLI::App& app, const Operation& operation) {
 
 void add_operations(CLI::App& app, Command& command) {
   for (const Operation& operation : operations::operation_table()) {
+    if (!operation.on_command_line) continue;
     CLI::App& subcommand = add_command(app, operation);
     for (const Parameter& parameter : operation.parameters) add_parameter(subcommand, parameter, command);
     add_json_flag(subcommand);

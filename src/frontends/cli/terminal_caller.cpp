@@ -27,7 +27,11 @@ std::optional<std::string> read_answer(const std::stop_token& stop) {
 }
 }  // namespace
 
-control::Identity TerminalCaller::identity() const { return {control::local_user(), person_is_present()}; }
+control::Identity TerminalCaller::identity() const {
+  control::Identity identity = control::local_identity();
+  identity.at_terminal = person_is_present();
+  return identity;
+}
 
 std::optional<std::string> TerminalCaller::ask(std::string_view text) {
   if (!person_is_present()) return std::nullopt;

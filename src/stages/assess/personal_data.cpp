@@ -69,6 +69,15 @@ bool PersonalPatterns::value_fits(std::size_t kind, std::string_view value) cons
   return check.empty() || (check == "luhn" ? passes_luhn(value) : passes_iban(value));
 }
 
+bool PersonalPatterns::fits_name(std::string_view column) const {
+  const std::string words = name_as_words(column);
+  return std::ranges::any_of(std::views::iota(0UZ, names_.size()), [&](auto kind) { return name_fits(kind, words); });
+}
+
+bool PersonalPatterns::fits_value(std::string_view value) const {
+  return std::ranges::any_of(std::views::iota(0UZ, values_.size()), [&](auto kind) { return value_fits(kind, value); });
+}
+
 PersonalSample::PersonalSample(const PersonalPatterns& patterns, const catalog::Table& table)
     : patterns_(patterns),
       table_(table),

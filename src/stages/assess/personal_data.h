@@ -16,6 +16,9 @@ class PersonalPatterns {
 
   [[nodiscard]] bool name_fits(std::size_t kind, const std::string& words) const;
   [[nodiscard]] bool value_fits(std::size_t kind, std::string_view value) const;
+  // Of any kind.
+  [[nodiscard]] bool fits_name(std::string_view column) const;
+  [[nodiscard]] bool fits_value(std::string_view value) const;
 
   const packs::PersonalData& rules;
 
