@@ -19,11 +19,16 @@ Result<Scanned> scan_application(const std::string& folder, const ConvertRequest
   const schema::Reading reading = LF_TRY(read_scripts(schema));
   std::vector<std::string> excluded = schema.reading.excluded;
   excluded.append_range(reading.scripts);
+  return scan_application(folder, reading, schema.options, excluded);
+}
+
+Result<Scanned> scan_application(const std::string& folder, const schema::Reading& reading,
+                                 const compiler::Options& options, std::span<const std::string> excluded) {
   const embedded::Application application = LF_TRY(embedded::read_application(folder, excluded));
   embedded::Rewriting rewriting;
   Scanned scanned{.converted = {.reading = {.owner = usual_owner(reading)}}};
   LF_TRY(compiler::convert_and_inspect(
-      reading.estate, schema.options, reading.entry_orders, [&](const compiler::BoundConversion& bound) {
+      reading.estate, options, reading.entry_orders, [&](const compiler::BoundConversion& bound) {
         rewriting = embedded::rewrite_application(bound.program, scanned.converted.reading.owner, application);
       }));
   for (const auto& [file, reason] : application.passed_over)
@@ -32,6 +37,7 @@ Result<Scanned> scan_application(const std::string& folder, const ConvertRequest
   scanned.statements = rewriting.statements;
   scanned.rewritten = rewriting.rewritten;
   scanned.patch = std::move(rewriting.patch);
+  scanned.patched_files = std::move(rewriting.patched_files);
   return scanned;
 }
 }  // namespace landfall::stages

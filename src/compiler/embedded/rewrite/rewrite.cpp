@@ -79,7 +79,8 @@ class ApplicationRewriter {
     for (const FoundSql& found : application.statements) convert(found);
     while (!settle_shared_text()) {
     }
-    Rewriting result{.statements = statements_.size(), .patch = patch()};
+    Rewriting result{.statements = statements_.size()};
+    write_patch(result);
     for (Rewritten& statement : statements_) {
       result.rewritten +=
           std::ranges::any_of(statement.variants, [](const Variant& each) { return !each.merged.edits.empty(); }) ? 1
@@ -175,7 +176,7 @@ class ApplicationRewriter {
     });
   }
 
-  [[nodiscard]] std::string patch() const {
+  void write_patch(Rewriting& result) const {
     const auto by_path = [](const AppFile* left, const AppFile* right) { return left->path < right->path; };
     std::map<const AppFile*, std::set<Edit>, decltype(by_path)> in_files;
     for (const auto& [piece, edits] : chosen_) {
@@ -183,7 +184,6 @@ class ApplicationRewriter {
         in_files[piece->file].insert(
             {piece->offsets[edit.begin], piece->offsets[edit.end], written_in(*piece, edit.text).value_or("")});
     }
-    std::string diffs;
     for (const auto& [file, edits] : in_files) {
       std::string content;
       std::uint32_t from = 0;
@@ -191,9 +191,9 @@ class ApplicationRewriter {
         content.append(file->content, from, std::max(from, edit.begin) - from).append(edit.text);
         from = std::max(from, edit.end);
       }
-      diffs += unified_diff(file->path, file->content, content.append(file->content, from));
+      result.patch += unified_diff(file->path, file->content, content.append(file->content, from));
+      result.patched_files[file->path] = std::move(content);
     }
-    return diffs;
   }
 
   bind::Program& program_;

@@ -12,6 +12,7 @@ struct Rewriting {
   std::size_t statements = 0;
   std::size_t rewritten = 0;
   std::string patch;
+  std::map<std::string, std::string> patched_files;  // the new content of each that the patch changes, by path
 };
 
 // `program` is bound and lowered. `owner`'s names need no qualifier. Call it on a deep stack.
