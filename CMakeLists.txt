@@ -10,7 +10,7 @@ include(cmake/libraries.cmake)
 include(cmake/grammars.cmake)
 
 # Each folder is a library that may use only the folders before it.
-foreach(folder base catalog rows postgres compiler sources targets stages report control operations frontends)
+foreach(folder base catalog rows postgres compiler sources targets stages report control agents operations frontends)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

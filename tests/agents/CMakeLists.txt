@@ -1,0 +1,1 @@
+landfall_test(agents landfall_agents landfall_support)
