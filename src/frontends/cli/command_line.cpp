@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/strings.h"
+#include "frontends/commands.h"
 
 namespace landfall::cli {
 namespace {
@@ -44,7 +45,7 @@ CLI::App& add_command(CLI::App& app, const Operation& operation) {
 }
 
 void add_operations(CLI::App& app, Command& command) {
-  for (const Operation& operation : operations::operation_table()) {
+  for (const Operation& operation : frontends::every_command()) {
     if (!operation.on_command_line) continue;
     CLI::App& subcommand = add_command(app, operation);
     for (const Parameter& parameter : operation.parameters) add_parameter(subcommand, parameter, command);

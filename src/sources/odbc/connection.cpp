@@ -83,12 +83,15 @@ Result<> Connection::log_in(const Login& login) {
   return {};
 }
 
-Result<Handle> Connection::execute(std::string_view text, std::span<const std::string> parameters) {
+Result<Handle> Connection::execute(std::string_view text, std::span<const std::string> parameters, int seconds) {
   Result<Handle> allocated = Handle::allocate(SQL_HANDLE_STMT, link_.get());
   health_->is_lost = health_->is_lost || !allocated;
   Handle statement = LF_TRY(std::move(allocated));
   // No statement has an escape sequence, though a name in it may look like one.
   if (!SQL_SUCCEEDED(SQLSetStmtAttr(statement.get(), SQL_ATTR_NOSCAN, std::bit_cast<SQLPOINTER>(SQL_NOSCAN_ON), 0)))
+    return health_->failure(statement);
+  const auto limit = std::bit_cast<SQLPOINTER>(static_cast<SQLULEN>(seconds));
+  if (seconds > 0 && !SQL_SUCCEEDED(SQLSetStmtAttr(statement.get(), SQL_ATTR_QUERY_TIMEOUT, limit, 0)))
     return health_->failure(statement);
   std::vector<std::string> values(parameters.begin(), parameters.end());
   for (SQLUSMALLINT number = 0; std::string& value : values) {
@@ -116,7 +119,7 @@ Result<> Connection::roll_back() {
 
 Result<Cursor> Connection::select(const Query& query, std::span<const Field> fields) {
   if (!query.text.starts_with("SELECT ")) return fail(Failure::kDenied, "a source is sent only queries");
-  return Cursor::open(LF_TRY(execute(query.text, query.parameters)), *health_, fields);
+  return Cursor::open(LF_TRY(execute(query.text, query.parameters, query.seconds)), *health_, fields);
 }
 
 Result<std::vector<Record>> Connection::records(const Query& query, std::size_t columns) {

@@ -31,6 +31,7 @@ class SessionSetting {
 struct Query {
   std::string text;                     // one SELECT, in UTF-8
   std::vector<std::string> parameters;  // in ASCII, for each ? in turn
+  int seconds = 0;                      // after which the driver gives up; 0: never
 };
 
 // Each column as text.
@@ -57,7 +58,7 @@ class Connection {
  private:
   Connection(Handle environment, Handle link) : environment_(std::move(environment)), link_(std::move(link)) {}
   Result<> log_in(const Login& login);
-  Result<Handle> execute(std::string_view text, std::span<const std::string> parameters);
+  Result<Handle> execute(std::string_view text, std::span<const std::string> parameters, int seconds = 0);
 
   Handle environment_;
   Handle link_;

@@ -280,14 +280,18 @@ class OracleSource final : public rows::Source {
   live::Pool<Connection> pool_;
 };
 }  // namespace
+
+Result<odbc::Endpoint> find_endpoint(std::string_view url, const sources::SourceSettings& settings) {
+  static std::once_flag once;
+  std::call_once(once, [] { setenv("NLS_LANG", kClientLocale, 1); });
+  return odbc::Endpoint::parse(kOracleEngine, url, settings);
+}
 }  // namespace landfall::oracle
 
 namespace landfall::sources {
 Result<std::unique_ptr<rows::Source>> open_oracle(std::string_view url, const SourceSettings& settings) {
-  static std::once_flag once;
-  std::call_once(once, [] { setenv("NLS_LANG", oracle::kClientLocale, 1); });
   oracle::Owners owners = LF_TRY(oracle::Owners::named(settings.schemas));
-  odbc::Endpoint endpoint = LF_TRY(odbc::Endpoint::parse(oracle::kOracleEngine, url, settings));
+  odbc::Endpoint endpoint = LF_TRY(oracle::find_endpoint(url, settings));
   auto source = std::make_unique<oracle::OracleSource>(std::move(endpoint), std::move(owners), settings);
   LF_TRY(source->open());
   return source;

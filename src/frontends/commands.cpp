@@ -1,0 +1,14 @@
+#include "frontends/commands.h"
+
+#include "frontends/mcp/command.h"
+
+namespace landfall::frontends {
+std::span<const operations::Operation> every_command() {
+  static const std::vector<operations::Operation> kCommands = [] {
+    std::vector commands(std::from_range, operations::operation_table());
+    commands.push_back(mcp::mcp_operation());
+    return commands;
+  }();
+  return kCommands;
+}
+}  // namespace landfall::frontends
