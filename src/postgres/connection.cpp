@@ -51,6 +51,8 @@ std::string doubling(std::string_view text, std::string_view special) {
 Rows::Rows(pg_result* result) : result_(result, PQclear) {}
 std::size_t Rows::size() const { return PQntuples(result_.get()); }
 std::size_t Rows::columns() const { return PQnfields(result_.get()); }
+std::uint32_t Rows::type(std::size_t column) const { return PQftype(result_.get(), static_cast<int>(column)); }
+std::string_view Rows::name(std::size_t column) const { return PQfname(result_.get(), static_cast<int>(column)); }
 bool Rows::is_null(std::size_t row, std::size_t column) const { return PQgetisnull(result_.get(), row, column) != 0; }
 std::int64_t Rows::integer(std::size_t row, std::size_t column) const { return parse_count(text(row, column)); }
 
@@ -131,6 +133,23 @@ Result<std::string> Connection::value(const std::string& sql, const Parameters& 
   return std::string(rows.empty() ? "" : rows.text(0, 0));
 }
 
+Result<> Connection::stream(const std::string& sql, FunctionRef<void(const Rows&)> take) {
+  PGconn* handle = session_->handle.get();
+  if (PQsendQueryParams(handle, sql.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0) != 1) LF_TRY(check(nullptr));
+  PQsetSingleRowMode(handle);
+  Result<> streamed;
+  while (PGresult* result = PQgetResult(handle)) {
+    const ExecStatusType status = PQresultStatus(result);
+    const Result<Rows> rows = check(result);
+    // It would never end.
+    if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT)
+      return passing(fail(Failure::kFailed, "cannot run COPY here"));
+    if (!rows && streamed) streamed = std::unexpected(rows.error());
+    if (rows && !rows->empty()) take(*rows);
+  }
+  return streamed;
+}
+
 Result<> Connection::transaction(FunctionRef<Result<>()> work) {
   LF_TRY(execute("BEGIN"));
   const Result<> done = work();
@@ -172,6 +191,27 @@ Result<> Connection::receive_copy(const std::string& sql, FunctionRef<Result<>(s
   }
   if (size != -1) LF_TRY(check(nullptr));
   LF_TRY(finish_copy());
+  return {};
+}
+
+Result<std::optional<std::string>> Connection::receive_copy_message(std::chrono::milliseconds wait) {
+  PGconn* handle = session_->handle.get();
+  char* message = nullptr;
+  int size = 0;
+  while ((size = PQgetCopyData(handle, &message, /*async=*/1)) == 0) {
+    pollfd socket{.fd = PQsocket(handle), .events = POLLIN};
+    if (::poll(&socket, 1, static_cast<int>(wait.count())) <= 0) return std::nullopt;
+    if (PQconsumeInput(handle) == 0) LF_TRY(check(nullptr));
+  }
+  const std::unique_ptr<char, decltype(&PQfreemem)> owner(message, PQfreemem);
+  if (size > 0) return std::string(message, size);
+  LF_TRY(check(size == -1 ? PQgetResult(handle) : nullptr));
+  return passing(fail(Failure::kFailed, "PostgreSQL has ended the stream"));
+}
+
+Result<> Connection::send_copy_message(std::string_view message) {
+  LF_TRY(send_copy(message));
+  if (PQflush(session_->handle.get()) != 0) LF_TRY(check(nullptr));
   return {};
 }
 

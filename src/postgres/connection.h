@@ -1,5 +1,6 @@
 // libpq, with owned results and errors as values.
 #pragma once
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -25,6 +26,9 @@ class Rows {
   [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] std::size_t columns() const;
   [[nodiscard]] std::optional<std::size_t> find_column(const char* name) const;
+  [[nodiscard]] std::string_view name(std::size_t column) const;
+  // The oid.
+  [[nodiscard]] std::uint32_t type(std::size_t column) const;
   [[nodiscard]] bool is_null(std::size_t row, std::size_t column) const;
   // Empty for NULL.
   [[nodiscard]] std::string_view text(std::size_t row, std::size_t column) const;
@@ -58,6 +62,8 @@ class Connection {
   [[nodiscard]] Result<> execute(const std::string& sql, const Parameters& parameters = {});
   // The first column of the first row; empty if it is NULL or there is no row.
   [[nodiscard]] Result<std::string> value(const std::string& sql, const Parameters& parameters = {});
+  // One statement and no more, whose rows are handed over one at a time.
+  [[nodiscard]] Result<> stream(const std::string& sql, FunctionRef<void(const Rows&)> take);
   // Commits if `work` succeeds, and rolls back if not.
   [[nodiscard]] Result<> transaction(FunctionRef<Result<>()> work);
 
@@ -67,6 +73,9 @@ class Connection {
   [[nodiscard]] Result<std::uint64_t> end_copy();
   // Runs COPY TO STDOUT and hands over each message, which is one row. If `take` fails, the connection is spent.
   [[nodiscard]] Result<> receive_copy(const std::string& sql, FunctionRef<Result<>(std::string_view)> take);
+  // After `execute` of START_REPLICATION. The first gives nothing if no message comes in time.
+  [[nodiscard]] Result<std::optional<std::string>> receive_copy_message(std::chrono::milliseconds wait);
+  [[nodiscard]] Result<> send_copy_message(std::string_view message);
 
   // Open, outside any transaction, and not cut off by a stop.
   [[nodiscard]] bool is_idle() const;

@@ -3,5 +3,6 @@ landfall_library(sources landfall_rows landfall_compiler landfall_postgres simdj
 
 pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET GLOBAL libmariadb)
 pkg_check_modules(odbc REQUIRED IMPORTED_TARGET GLOBAL odbc)
-target_link_libraries(landfall_sources PRIVATE PkgConfig::mariadb PUBLIC PkgConfig::odbc)
+find_library(CSV csv REQUIRED)
+target_link_libraries(landfall_sources PRIVATE PkgConfig::mariadb ${CSV} PUBLIC PkgConfig::odbc)
 landfall_embed(landfall_sources postgres_source_queries ${CMAKE_CURRENT_SOURCE_DIR}/postgres/sql)

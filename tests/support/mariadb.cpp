@@ -14,6 +14,11 @@
 
 namespace landfall::test {
 namespace {
+bool& keeps_binary_log() {
+  static bool keeps = false;
+  return keeps;
+}
+
 class MariaDbServer {
  public:
   MariaDbServer() : process_(start()) {
@@ -58,8 +63,10 @@ class MariaDbServer {
     if (installed.status != 0) throw std::runtime_error("mariadb-install-db: " + installed.output + installed.errors);
     const Descriptor nothing = must(Descriptor::open("/dev/null", O_RDONLY));
     const Descriptor log = must(Descriptor::open(folder_.path("log"), O_WRONLY | O_CREAT));
-    const Command server =
+    Command server =
         with_options("/usr/sbin/mariadbd", {"--socket=" + socket(), "--skip-networking", "--max-allowed-packet=1G"});
+    if (keeps_binary_log())
+      server.arguments.append_range(std::array{"--log-bin=log", "--server-id=1", "--binlog-format=ROW"});
     return must(Child::start(server, nothing, log, log));
   }
 
@@ -79,6 +86,8 @@ std::string rows_of(Finished finished) {
   return std::move(finished.output);
 }
 }  // namespace
+
+void MariaDb::keep_binary_log() { keeps_binary_log() = true; }
 
 MariaDb::MariaDb() {
   static int count = 0;

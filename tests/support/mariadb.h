@@ -3,7 +3,7 @@
 
 namespace landfall::test {
 // A fresh MariaDB database in utf8mb4. Its server starts with the first one, listens only on a Unix socket, keeps no
-// binary log, and ends with the test program. Make it on the main thread.
+// binary log unless the program has asked for one, and ends with the test program. Make it on the main thread.
 class MariaDb {
  public:
   // May only SELECT, and see the definitions of views, triggers and events, in each of these databases.
@@ -11,6 +11,9 @@ class MariaDb {
   static constexpr const char* kReaderPassword = "s3cr@t/pw";
   // May do anything, and has no password.
   static constexpr const char* kAdministrator = "root";
+
+  // Call it before the first one is made.
+  static void keep_binary_log();
 
   MariaDb();
 

@@ -25,6 +25,12 @@ class Pool {
     idle_.push_back(std::move(connection));
   }
 
+  // Closes the others. None may be in use.
+  void keep_one() {
+    const std::scoped_lock lock(mutex_);
+    while (idle_.size() > 1) idle_.pop_back();
+  }
+
   // `work` takes a `Connection&` and returns a Result. It must not use the pool itself.
   template <class Work>
   std::invoke_result_t<Work, Connection&> use(const Work& work) {

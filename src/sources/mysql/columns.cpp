@@ -159,6 +159,7 @@ ColumnPlan plan_column(std::string_view name, const DeclaredType& declared) {
   ColumnPlan plan = plan_by_name(column, declared);
   catalog::Type& type = plan.type;
   type.declared = declared.spelling;
+  plan.fetch.character_set = declared.character_set;
   if (declared.name == "enum") {
     for (const portable::Token& token : portable::tokenize(declared.spelling, catalog::Dialect::kMySql)) {
       if (token.kind == portable::Token::Kind::kString) type.choices.push_back(token.value);

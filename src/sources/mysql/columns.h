@@ -35,6 +35,7 @@ struct Fetch {
   // If not empty, an expression that is 1 unless the server has put a ? for a character that has no Unicode form.
   std::string intact;
   bool can_bound_ranges = false;  // a value, written back as a literal, compares as the index orders it
+  std::string character_set;
 };
 
 struct ColumnPlan {

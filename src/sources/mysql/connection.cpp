@@ -4,6 +4,9 @@
 #include <mysql.h>
 #include <mysqld_error.h>
 
+// It needs mysql.h first.
+#include <mariadb_rpl.h>
+
 #include <mutex>
 
 #include "base/strings.h"
@@ -80,7 +83,7 @@ Result<Connection> Connection::open(const Endpoint& endpoint) {
   const std::optional<std::string>& secret = endpoint.password.secret;
   if (mysql_real_connect(handle, protocol == MYSQL_PROTOCOL_SOCKET ? "localhost" : or_default(url.host),
                          or_default(url.user), secret ? secret->c_str() : nullptr, or_default(url.path),
-                         url.port.value_or(0), or_default(socket), 0) == nullptr) {
+                         url.port.value_or(0), or_default(socket), CLIENT_MULTI_RESULTS) == nullptr) {
     Error error = db.failure().error();
     error.message = std::format("could not connect to {}: {}", url.without_password(), error.message);
     return std::unexpected(db.last_error_ == ER_ACCESS_DENIED_ERROR ? endpoint.password.explain(error) : error);
@@ -110,15 +113,41 @@ std::unexpected<Error> Connection::failure() {
 
 Result<> Connection::stream(const std::string& sql, FunctionRef<Result<>(const Row&)> take) {
   if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) return failure();
-  const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result(mysql_use_result(handle_.get()),
-                                                                        mysql_free_result);
-  columns_ = mysql_field_count(handle_.get());
-  while (const char* const* fields = result ? mysql_fetch_row(result.get()) : nullptr) {
-    LF_TRY(take({fields, mysql_fetch_lengths(result.get())}));
+  // A CALL has a result for each query of its procedure, and then its own.
+  int next = 0;
+  for (; next == 0; next = mysql_next_result(handle_.get())) {
+    const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result(mysql_use_result(handle_.get()),
+                                                                          mysql_free_result);
+    columns_ = mysql_field_count(handle_.get());
+    while (const char* const* fields = result ? mysql_fetch_row(result.get()) : nullptr) {
+      LF_TRY(take({fields, mysql_fetch_lengths(result.get())}));
+    }
+    // The end of the rows and a failure among them look alike until here.
+    if (mysql_errno(handle_.get()) != 0) return failure();
   }
-  // The end of the rows and a failure among them look alike until here.
-  if (mysql_errno(handle_.get()) != 0) return failure();
+  if (next > 0) return failure();
   return {};
+}
+
+// The library's own decoder is passed by, since it fails on events that it does not know.
+Result<> Connection::read_log(const std::string& file, std::uint64_t offset,
+                              FunctionRef<Result<bool>(std::string_view)> take) {
+  constexpr unsigned kEndsAtTheEnd = 1;
+  const std::unique_ptr<MARIADB_RPL, decltype(&mariadb_rpl_close)> reader(mariadb_rpl_init(handle_.get()),
+                                                                          mariadb_rpl_close);
+  if (!reader) return failure();
+  mariadb_rpl_optionsv(reader.get(), MARIADB_RPL_FILENAME, file.c_str(), file.size());
+  mariadb_rpl_optionsv(reader.get(), MARIADB_RPL_START, static_cast<unsigned long>(offset));
+  mariadb_rpl_optionsv(reader.get(), MARIADB_RPL_FLAGS, kEndsAtTheEnd);
+  // With any other number, the server would disconnect a replica that has the same.
+  mariadb_rpl_optionsv(reader.get(), MARIADB_RPL_SERVER_ID, 0U);
+  if (mariadb_rpl_open(reader.get()) != 0) return failure();
+  while (true) {
+    const unsigned long size = mysql_net_read_packet(handle_.get());
+    if (size == packet_error || size == 0) return failure();
+    const std::string_view packet(reinterpret_cast<const char*>(handle_->net.read_pos), size);
+    if (packet.front() != 0 || !LF_TRY(take(packet.substr(1)))) return {};
+  }
 }
 
 Result<Rows> Connection::query(const std::string& sql) {
@@ -143,6 +172,9 @@ std::string quote_name(std::string_view name) {
 }
 
 std::string quote_name(const catalog::Name& name) { return quote_name(name.owner) + "." + quote_name(name.name); }
+std::string quote_account(std::string_view account) {
+  return quote_name(account.substr(0, account.rfind('@'))) + "@" + quote_name(account.substr(account.rfind('@') + 1));
+}
 std::string quote_bytes(std::string_view bytes) { return "X'" + rows::to_string(rows::Value::binary(bytes)) + "'"; }
 std::string quote_text(std::string_view utf8) { return "_utf8mb4 " + quote_bytes(utf8); }
 }  // namespace landfall::mysql

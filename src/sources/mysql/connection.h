@@ -48,7 +48,13 @@ class Connection {
   [[nodiscard]] Result<Rows> query(const std::string& sql);
   // Holds one row at a time. If `take` fails, the rest of the result is dropped and the session goes on.
   [[nodiscard]] Result<> stream(const std::string& sql, FunctionRef<Result<>(const Row&)> take);
+  // Hands over the events of the binary log from a place, until it ends or `take` gives false. The session is then
+  // spent.
+  [[nodiscard]] Result<> read_log(const std::string& file, std::uint64_t offset,
+                                  FunctionRef<Result<bool>(std::string_view)> take);
 
+  // Of the result that is being read.
+  [[nodiscard]] std::size_t columns() const { return columns_; }
   [[nodiscard]] bool is_mariadb() const { return is_mariadb_; }
   [[nodiscard]] bool is_lost() const { return is_lost_; }
   // The server's number for the last failure.
@@ -63,11 +69,13 @@ class Connection {
   bool is_mariadb_ = false;
   bool is_lost_ = false;
   unsigned last_error_ = 0;
-  std::size_t columns_ = 0;  // of the result that is being read
+  std::size_t columns_ = 0;
 };
 
 std::string quote_name(std::string_view name);
 std::string quote_name(const catalog::Name& name);
+// From "user@host".
+std::string quote_account(std::string_view account);
 // In hex, so that it reads the same in every SQL mode.
 std::string quote_bytes(std::string_view bytes);
 std::string quote_text(std::string_view utf8);

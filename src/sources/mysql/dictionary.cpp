@@ -28,9 +28,7 @@ Result<> check_privileges(Connection& db, const std::vector<std::string>& databa
     if (probe || db.last_error() == ER_NO_SUCH_TABLE || db.last_error() == ER_BAD_DB_ERROR) continue;
     if (db.last_error() != ER_TABLEACCESS_DENIED_ERROR && db.last_error() != ER_DBACCESS_DENIED_ERROR) return probe;
     const std::string user = LF_TRY(db.query("SELECT CURRENT_USER()")).at(0).at(0);
-    grants.push_back(std::format("GRANT SELECT ON {}.* TO {}@{}", quote_name(database),
-                                 quote_name(user.substr(0, user.rfind('@'))),
-                                 quote_name(user.substr(user.rfind('@') + 1))));
+    grants.push_back(std::format("GRANT SELECT ON {}.* TO {}", quote_name(database), quote_account(user)));
   }
   if (grants.empty()) return {};
   return with_hint(fail(Failure::kFailed, "cannot read the whole source: missing privileges: {}", join(grants, "; ")),

@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "sources/export/values/text.h"
 #include "sources/live/pool.h"
+#include "sources/mysql/log/binlog.h"
 #include "sources/mysql/snapshot.h"
 #include "sources/mysql/splitting.h"
 
@@ -26,12 +27,12 @@ std::string unique_token() {
   return std::format("{:08x}{:08x}{:08x}", random(), random(), random());
 }
 
-class MySqlSource final : public rows::Source {
+class MySqlSource final : public rows::Source, public rows::Logged {
  public:
-  MySqlSource(Snapshot snapshot, Dictionary dictionary, const live::Password& password, bool passes_bad_dates)
-      : dictionary_(std::move(dictionary)), passes_bad_dates_(passes_bad_dates) {
+  MySqlSource(Snapshot snapshot, Dictionary dictionary, Endpoint endpoint, bool passes_bad_dates)
+      : endpoint_(std::move(endpoint)), dictionary_(std::move(dictionary)), passes_bad_dates_(passes_bad_dates) {
     for (Connection& db : snapshot.connections) pool_.add(std::move(db));
-    notices_ = {password.notice(),
+    notices_ = {endpoint_.password.notice(),
                 snapshot.notice,
                 {.message = "the source's users and their rights are not moved",
                  .hint = "Grant the application's roles their rights after cutover."}};
@@ -57,6 +58,7 @@ class MySqlSource final : public rows::Source {
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const override { return {}; }
   [[nodiscard]] bool empty_text_is_null() const override { return false; }
   [[nodiscard]] std::vector<rows::Notice> notices() const override { return notices_; }
+  [[nodiscard]] rows::ChangeLog* change_log() override { return log_.get(); }
   Result<rows::ColumnTraits> traits(std::size_t /*table*/, std::size_t /*column*/) override { return {}; }
   Result<std::string> fingerprint() override { return token_; }
   Result<bool> is_unchanged_since(const std::string& fingerprint) override { return fingerprint == token_; }
@@ -78,19 +80,23 @@ class MySqlSource final : public rows::Source {
   }
 
   Result<> read(const rows::Chunk& chunk, rows::BatchSink sink) override {
-    const std::vector<Fetch>& fetches = dictionary_.tables.at(chunk.table).fetches;
+    return read_where(chunk.table, LF_TRY(chunk_condition(dictionary_, chunk)), sink);
+  }
+
+ private:
+  Result<> read_where(std::size_t table, const std::string& condition, rows::BatchSink sink) {
+    const std::vector<Fetch>& fetches = dictionary_.tables.at(table).fetches;
     std::vector<std::string> selected;
     for (const Fetch& fetch : fetches) selected.push_back(fetch.expression);
     for (const Fetch& fetch : fetches) {
       if (!fetch.intact.empty()) selected.push_back(fetch.intact);
     }
-    const std::string sql =
-        std::format("SELECT {} FROM {} WHERE {}", join(selected, ", "), quote_name(estate().tables[chunk.table].name),
-                    LF_TRY(chunk_condition(dictionary_, chunk)));
+    const std::string sql = std::format("SELECT {} FROM {} WHERE {}", join(selected, ", "),
+                                        quote_name(estate().tables[table].name), condition);
     rows::Batch batch(fetches.size());
     Result<> taken;
     const auto take = [&](const Row& row) -> Result<> {
-      LF_TRY(add_row(row, chunk.table, batch));
+      LF_TRY(add_row(row, table, batch));
       if (!batch.is_full()) return {};
       taken = sink(batch);
       batch.clear();
@@ -98,11 +104,10 @@ class MySqlSource final : public rows::Source {
     };
     const Result<> streamed = pool_.use([&](Connection& db) { return db.stream(sql, take); });
     LF_TRY(taken);
-    if (!streamed) return std::unexpected(name_table(streamed.error(), chunk.table));
+    if (!streamed) return std::unexpected(name_table(streamed.error(), table));
     return batch.empty() ? Result<>() : sink(batch);
   }
 
- private:
   [[nodiscard]] Error name_table(Error error, std::size_t table) const {
     error.message = std::format("could not read table {}: {}", to_string(estate().tables[table].name), error.message);
     return error;
@@ -147,6 +152,7 @@ class MySqlSource final : public rows::Source {
         "Run the command again; `migrate --resume` goes on under a new snapshot.");
   }
 
+  Endpoint endpoint_;
   Dictionary dictionary_;
   bool passes_bad_dates_;
   std::string token_;
@@ -154,6 +160,8 @@ class MySqlSource final : public rows::Source {
   live::Pool<Connection> pool_{refuse_to_reconnect, [](Connection& db) { return !db.is_lost(); }};
   std::mutex mutex_;
   std::map<std::pair<std::size_t, std::uint64_t>, std::vector<rows::Chunk>> chunks_;  // by table and size
+  std::unique_ptr<rows::ChangeLog> log_ =
+      make_log({endpoint_, dictionary_, pool_, std::bind_front(&MySqlSource::read_where, this)});
 };
 }  // namespace
 }  // namespace landfall::mysql
@@ -170,7 +178,7 @@ Result<std::unique_ptr<rows::Source>> open_mysql(std::string_view url, const Sou
   mysql::Snapshot snapshot = LF_TRY(mysql::take_snapshot(endpoint, settings.connections));
   mysql::Dictionary dictionary =
       LF_TRY(read_dictionary(snapshot.connections.front(), {databases.begin(), databases.end()}, settings));
-  return std::make_unique<mysql::MySqlSource>(std::move(snapshot), std::move(dictionary), endpoint.password,
+  return std::make_unique<mysql::MySqlSource>(std::move(snapshot), std::move(dictionary), endpoint,
                                               settings.pass_bad_dates);
 }
 }  // namespace landfall::sources

@@ -55,6 +55,7 @@ Result<Connection> Connection::open(const Login& login, std::span<const SessionS
   Handle environment = LF_TRY(open_environment());
   Handle link = LF_TRY(Handle::allocate(SQL_HANDLE_DBC, environment.get()));
   Connection connection(std::move(environment), std::move(link));
+  connection.is_test_copy_ = login.is_test_copy;
   connection.health_->passing_codes = login.passing_codes;
   LF_TRY(connection.log_in(login).transform_error(
       [&](Error error) { return without_secret(std::move(error), login.password.value_or("")); }));
@@ -76,7 +77,7 @@ Result<> Connection::log_in(const Login& login) {
   const auto set = [&](SQLINTEGER name, SQLULEN value) {
     return SQL_SUCCEEDED(SQLSetConnectAttrW(link_.get(), name, std::bit_cast<SQLPOINTER>(value), SQL_IS_UINTEGER));
   };
-  if (!SQL_SUCCEEDED(status) || !set(SQL_ATTR_ACCESS_MODE, SQL_MODE_READ_ONLY) ||
+  if (!SQL_SUCCEEDED(status) || !set(SQL_ATTR_ACCESS_MODE, is_test_copy_ ? SQL_MODE_READ_WRITE : SQL_MODE_READ_ONLY) ||
       !set(SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF)) {
     return health_->failure(link_);
   }
@@ -107,8 +108,8 @@ Result<Handle> Connection::execute(std::string_view text, std::span<const std::s
   return statement;
 }
 
-Result<> Connection::set(SessionSetting setting) {
-  LF_TRY(execute(setting.text(), {}));
+Result<> Connection::set(SessionSetting setting, std::span<const std::string> parameters) {
+  LF_TRY(execute(setting.text(), parameters));
   return {};
 }
 
@@ -120,6 +121,17 @@ Result<> Connection::roll_back() {
 Result<Cursor> Connection::select(const Query& query, std::span<const Field> fields) {
   if (!query.text.starts_with("SELECT ")) return fail(Failure::kDenied, "a source is sent only queries");
   return Cursor::open(LF_TRY(execute(query.text, query.parameters, query.seconds)), *health_, fields);
+}
+
+Result<> Connection::try_out(const std::string& statement, FunctionRef<void(std::span<const Cell>)> take) {
+  if (!is_test_copy_) return fail(Failure::kDenied, "a source is sent only queries");
+  Handle executed = LF_TRY(execute(statement, {}));
+  SQLSMALLINT columns = 0;
+  if (!SQL_SUCCEEDED(SQLNumResultCols(executed.get(), &columns))) return health_->failure(executed);
+  if (columns == 0) return {};
+  Cursor cursor = LF_TRY(Cursor::open(std::move(executed), *health_, std::vector(columns, Field{Form::kWideText})));
+  while (LF_TRY(cursor.fetch()) > 0) take(cursor.row(0));
+  return {};
 }
 
 Result<std::vector<Record>> Connection::records(const Query& query, std::size_t columns) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <map>
 
+#include "base/function_ref.h"
 #include "sources/odbc/cursor.h"
 
 namespace landfall::odbc {
@@ -10,6 +11,7 @@ struct Login {
   std::string user;
   std::optional<std::string> password;
   std::span<const int> passing_codes;  // as in Health; they must outlive the connection
+  bool is_test_copy = false;           // see `Connection::try_out`
 };
 
 // A constant statement that changes nothing but its session. Any other does not compile.
@@ -17,8 +19,9 @@ class SessionSetting {
  public:
   consteval SessionSetting(const char* text) : text_(text) {  // NOLINT(google-explicit-constructor): from a literal
     const bool is_one = text_.find(';') >= text_.size() - std::string_view("; END;").size();
-    if (!is_one || !(text_.starts_with("SET ") || text_.starts_with("ALTER SESSION SET ") ||
-                     text_.starts_with("BEGIN DBMS_METADATA.SET_TRANSFORM_PARAM("))) {
+    if (!is_one ||
+        !(text_.starts_with("SET ") || text_.starts_with("ALTER SESSION SET ") ||
+          text_.starts_with("BEGIN DBMS_LOGMNR.") || text_.starts_with("BEGIN DBMS_METADATA.SET_TRANSFORM_PARAM("))) {
       std::unreachable();
     }
   }
@@ -43,7 +46,7 @@ class Connection {
  public:
   [[nodiscard]] static Result<Connection> open(const Login& login, std::span<const SessionSetting> settings);
 
-  [[nodiscard]] Result<> set(SessionSetting setting);
+  [[nodiscard]] Result<> set(SessionSetting setting, std::span<const std::string> parameters = {});
   [[nodiscard]] Result<> roll_back();
   // The cursor must be gone before the next call.
   [[nodiscard]] Result<Cursor> select(const Query& query, std::span<const Field> fields);
@@ -51,6 +54,8 @@ class Connection {
   [[nodiscard]] Result<std::vector<Record>> records(const Query& query, std::size_t columns);
   // The one row of a query; NULL is empty.
   [[nodiscard]] Result<std::vector<std::string>> single_row(const Query& query, std::size_t columns);
+  // The one exception, which is denied unless the login is to a test copy: runs any statement, and hands over its rows.
+  [[nodiscard]] Result<> try_out(const std::string& statement, FunctionRef<void(std::span<const Cell>)> take);
 
   [[nodiscard]] bool is_lost() const { return health_->is_lost; }
   [[nodiscard]] const Fault& last_fault() const { return health_->last; }
@@ -62,6 +67,7 @@ class Connection {
 
   Handle environment_;
   Handle link_;
+  bool is_test_copy_ = false;
   std::unique_ptr<Health> health_ = std::make_unique<Health>();
 };
 

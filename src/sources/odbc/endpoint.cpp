@@ -40,6 +40,14 @@ Result<Connection> Endpoint::connect() const {
   return failed.error().passing ? failed : std::unexpected(password_.explain(failed.error()));
 }
 
+Result<Connection> Endpoint::connect_for_trials() const {
+  Endpoint copy = *this;
+  copy.login_.is_test_copy = true;
+  // The attribute by which Oracle's driver refuses to write.
+  copy.login_.attributes.erase("DBA");
+  return copy.connect();
+}
+
 std::unexpected<Error> could_not(std::string_view action, Error error) {
   error.message = std::format("could not {}: {}", action, error.message);
   return std::unexpected(std::move(error));

@@ -21,6 +21,8 @@ class Endpoint {
                                               const sources::SourceSettings& settings);
 
   [[nodiscard]] Result<Connection> connect() const;
+  // Only for a test copy: the session may write.
+  [[nodiscard]] Result<Connection> connect_for_trials() const;
   [[nodiscard]] const live::Password& password() const { return password_; }
 
  private:

@@ -12,6 +12,7 @@
 #include "sources/odbc/endpoint.h"
 #include "sources/odbc/numbers.h"
 #include "sources/oracle/dialect.h"
+#include "sources/oracle/log/miner.h"
 #include "sources/oracle/scripts.h"
 #include "sources/oracle/snapshot.h"
 #include "sources/oracle/table_sql.h"
@@ -42,7 +43,7 @@ std::map<std::string, std::string> oracle_attributes(const live::Url& url) {
 
 constexpr odbc::Endpoint::Engine kOracleEngine{"Oracle", kPassingCodes, kSessionSettings, oracle_attributes};
 
-class OracleSource final : public rows::Source {
+class OracleSource final : public rows::Source, public rows::Logged {
  public:
   OracleSource(odbc::Endpoint endpoint, Owners owners, sources::SourceSettings settings)
       : endpoint_(std::move(endpoint)),
@@ -70,6 +71,7 @@ class OracleSource final : public rows::Source {
   }
   [[nodiscard]] const catalog::Estate& estate() const override { return dictionary_.estate; }
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const override { return {}; }
+  [[nodiscard]] rows::ChangeLog* change_log() override { return log_.get(); }
   [[nodiscard]] bool empty_text_is_null() const override { return true; }
   [[nodiscard]] std::vector<rows::Notice> notices() const override { return notices_.all(); }
 
@@ -278,6 +280,11 @@ class OracleSource final : public rows::Source {
   Dictionary dictionary_;
   std::map<catalog::Name, TableSize> sizes_;
   live::Pool<Connection> pool_;
+  std::unique_ptr<rows::ChangeLog> log_ =
+      make_log({owners_, dictionary_, snapshot_, [this] { return connect(); },
+                [this](std::size_t table, const std::string& condition, rows::BatchSink sink) -> Result<> {
+                  return read(table, LF_TRY(sql_of(table).selections()), {condition}, sink);
+                }});
 };
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include "sources/live/key_ranges.h"
 #include "sources/live/pool.h"
 #include "sources/postgres/dictionary.h"
+#include "sources/postgres/log/log.h"
 
 namespace landfall::postgres_source {
 namespace {
@@ -30,11 +31,12 @@ SET default_transaction_read_only = off;
 ALTER DATABASE {0} RESET default_transaction_read_only;
 )";
 
-class PostgresSource final : public rows::Source {
+class PostgresSource final : public rows::Source, public rows::Logged {
  public:
   PostgresSource(Connector connector, Snapshot snapshot, catalog::Estate estate, std::vector<rows::Notice> notices,
-                 std::string database)
+                 std::string database, sources::SourceSettings settings)
       : connector_(std::move(connector)),
+        settings_(std::move(settings)),
         snapshot_(std::move(snapshot)),
         estate_(std::move(estate)),
         notices_(std::move(notices)),
@@ -48,6 +50,7 @@ class PostgresSource final : public rows::Source {
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const override { return {}; }
   [[nodiscard]] bool empty_text_is_null() const override { return false; }
   [[nodiscard]] std::vector<rows::Notice> notices() const override { return notices_; }
+  [[nodiscard]] rows::ChangeLog* change_log() override { return log_.get(); }
   Result<rows::ColumnTraits> traits(std::size_t /*table*/, std::size_t /*column*/) override { return {}; }
   Result<std::string> fingerprint() override { return snapshot_.marker; }
   Result<bool> is_unchanged_since(const std::string& fingerprint) override { return fingerprint == snapshot_.marker; }
@@ -145,11 +148,14 @@ class PostgresSource final : public rows::Source {
   }
 
   Connector connector_;
+  sources::SourceSettings settings_;
   Snapshot snapshot_;
   catalog::Estate estate_;
   std::vector<rows::Notice> notices_;
   std::string database_;
   live::Pool<Connection> pool_{[this] { return connector_.connect(); }, [](Connection& db) { return db.is_idle(); }};
+  std::unique_ptr<rows::ChangeLog> log_ =
+      make_log({connector_, settings_, estate_, snapshot_, [this](std::size_t table) { return wire_format(table); }});
 };
 
 Result<std::unique_ptr<rows::Source>> open_database(std::string_view url, const sources::SourceSettings& settings) {
@@ -163,8 +169,9 @@ Result<std::unique_ptr<rows::Source>> open_database(std::string_view url, const 
   for (std::size_t row = 0; row < found.size(); ++row) {
     notices.push_back({.message = std::string(found.text(row, 0)), .hint = std::string(found.text(row, 1))});
   }
-  auto source = std::make_unique<PostgresSource>(std::move(connector), std::move(snapshot), std::move(estate),
-                                                 std::move(notices), LF_TRY(db.value("SELECT current_database()")));
+  auto source =
+      std::make_unique<PostgresSource>(std::move(connector), std::move(snapshot), std::move(estate), std::move(notices),
+                                       LF_TRY(db.value("SELECT current_database()")), settings);
   source->add_connection(std::move(db));
   return source;
 }

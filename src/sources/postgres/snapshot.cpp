@@ -32,7 +32,8 @@ WHERE pg_catalog.current_setting(name, true) IS NOT NULL)";
 // The start time tells a cluster from its restored copy. A standby does not list the transactions that are under way.
 constexpr const char* kDescribeSnapshot = R"(
 SELECT pg_export_snapshot(), concat_ws(' ', pg_postmaster_start_time(), current_database(), s),
-       pg_is_in_recovery() AND txid_snapshot_xmin(s) <> txid_snapshot_xmax(s)
+       pg_is_in_recovery() AND txid_snapshot_xmin(s) <> txid_snapshot_xmax(s), s,
+       CASE WHEN current_setting('wal_level') = 'logical' AND NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() - '0/0' END
 FROM txid_current_snapshot() AS s)";
 
 Result<> read_schemas(Connection& db, const sources::SourceSettings& settings, Scope& scope) {
@@ -112,9 +113,8 @@ Result<Scope> find_scope(Connection& db, const sources::SourceSettings& settings
 }
 
 // The locks come before the snapshot. Gives nothing if the tables changed meanwhile, or the snapshot to join is gone.
-Result<std::optional<Snapshot>> try_snapshot(const Connector& connector, const sources::SourceSettings& settings,
+Result<std::optional<Snapshot>> try_snapshot(Connection& db, const sources::SourceSettings& settings,
                                              const std::string& token) {
-  Connection db = LF_TRY(connector.connect());
   const int version = LF_TRY(db.query("SHOW server_version_num")).integer(0, 0);
   if (version < kOldestServer) return fail(Failure::kBadInput, "cannot read a source older than PostgreSQL 12");
   const Scope expected = LF_TRY(find_scope(db, settings));
@@ -139,7 +139,14 @@ Result<std::optional<Snapshot>> try_snapshot(const Connector& connector, const s
   // A server gives the same id to another snapshot after a restart.
   if (!token.empty() && !token.ends_with("/" + state)) return std::nullopt;
   const std::string own_token = token.empty() ? id + "/" + state : token;
-  return Snapshot{std::move(db), std::move(scope), id, own_token, described.truth(0, 2) ? own_token : state, version};
+  return Snapshot{std::move(db),
+                  std::move(scope),
+                  id,
+                  own_token,
+                  described.truth(0, 2) ? own_token : state,
+                  version,
+                  std::string(described.text(0, 3)),
+                  static_cast<std::uint64_t>(described.integer(0, 4))};
 }
 }  // namespace
 
@@ -161,10 +168,25 @@ Result<Connection> Connector::connect() const {
   return db;
 }
 
+Result<Connection> Connector::connect_for_replication() const {
+  return Connector(std::format("{}{}replication=database", url_, url_.contains('?') ? '&' : '?'), password_).connect();
+}
+
+// The wait for locks is shorter than deadlock_timeout, so that the application never loses a deadlock to us.
+Result<> renew_snapshot(Snapshot& snapshot, const sources::SourceSettings& settings) {
+  LF_TRY(snapshot.holder.execute("SET lock_timeout = '500ms'"));
+  Result<std::optional<Snapshot>> fresh = try_snapshot(snapshot.holder, settings, "");
+  if (!fresh) return passing(std::unexpected(fresh.error()));
+  if (!*fresh) return passing(fail(Failure::kFailed, "a table of the source was created or dropped just now"));
+  snapshot = **std::move(fresh);
+  return {};
+}
+
 Result<Snapshot> take_snapshot(const Connector& connector, const sources::SourceSettings& settings) {
   constexpr int kAttempts = 4;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    std::optional<Snapshot> snapshot = LF_TRY(try_snapshot(connector, settings, attempt == 0 ? settings.snapshot : ""));
+    Connection db = LF_TRY(connector.connect());
+    std::optional<Snapshot> snapshot = LF_TRY(try_snapshot(db, settings, attempt == 0 ? settings.snapshot : ""));
     if (snapshot) return *std::move(snapshot);
   }
   return passing(

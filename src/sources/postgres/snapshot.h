@@ -45,6 +45,7 @@ class Connector {
   [[nodiscard]] static Result<Connector> make(std::string_view url, const sources::SourceSettings& settings);
 
   [[nodiscard]] Result<postgres::Connection> connect() const;
+  [[nodiscard]] Result<postgres::Connection> connect_for_replication() const;
   [[nodiscard]] const live::Password& password() const { return password_; }
 
  private:
@@ -63,10 +64,14 @@ struct Snapshot {
   // Two snapshots have the same marker only if no transaction anywhere in the cluster wrote between them.
   std::string marker;
   int server_version = 0;
+  std::string transactions;   // as a txid_snapshot
+  std::uint64_t log_end = 0;  // after the commit of all that it sees; 0 unless the log can be decoded
 };
 
 // Fails, naming them all, if a privilege is missing or row security would hide rows.
 [[nodiscard]] Result<Snapshot> take_snapshot(const Connector& connector, const sources::SourceSettings& settings);
+// Takes a new one on the same session, whose transaction has ended. After a failure the snapshot is spent.
+[[nodiscard]] Result<> renew_snapshot(Snapshot& snapshot, const sources::SourceSettings& settings);
 
 inline constexpr const char* kBeginReading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 }  // namespace landfall::postgres_source

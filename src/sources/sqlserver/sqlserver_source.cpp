@@ -4,6 +4,7 @@
 #include "sources/odbc/key_chunks.h"
 #include "sources/sqlserver/columns.h"
 #include "sources/sqlserver/dictionary.h"
+#include "sources/sqlserver/log/tracking.h"
 #include "sources/sqlserver/view_row.h"
 
 namespace landfall::sqlserver {
@@ -30,7 +31,7 @@ constexpr std::string_view kDatabaseQuery = R"(SELECT USER_NAME(), d.name, d.is_
   HAS_PERMS_BY_NAME(QUOTENAME(d.name), 'DATABASE', 'VIEW DEFINITION')
 FROM sys.databases d WHERE d.name = DB_NAME())";
 
-class SqlServerSource final : public rows::Source {
+class SqlServerSource final : public rows::Source, public rows::Logged {
  public:
   explicit SqlServerSource(odbc::Endpoint endpoint)
       : endpoint_(std::move(endpoint)),
@@ -80,6 +81,7 @@ class SqlServerSource final : public rows::Source {
   [[nodiscard]] std::string snapshot() const override { return snapshot_; }
   [[nodiscard]] const catalog::Estate& estate() const override { return dictionary_.estate; }
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const override { return {}; }
+  [[nodiscard]] rows::ChangeLog* change_log() override { return log_.get(); }
   [[nodiscard]] bool empty_text_is_null() const override { return false; }
   [[nodiscard]] std::vector<rows::Notice> notices() const override { return notices_.all(); }
   Result<rows::ColumnTraits> traits(std::size_t /*table*/, std::size_t /*column*/) override { return {}; }
@@ -135,6 +137,28 @@ class SqlServerSource final : public rows::Source {
     return transaction_of(connection);
   }
 
+  Result<std::vector<odbc::Record>> ask(const std::string& query, std::size_t columns) {
+    return use([&](Connection& connection) { return connection.records({query}, columns); });
+  }
+
+  Result<> read_from(std::size_t table, std::span<const std::size_t> only, const std::string& from,
+                     const std::string& condition, rows::BatchSink sink) {
+    odbc::TableQuery query{estate().tables[table], LF_TRY(selections(table)), from, {condition}};
+    for (std::size_t i = 0; i < query.columns.size(); ++i) {
+      if (!only.empty() && !std::ranges::contains(only, i)) query.columns[i].reset();
+    }
+    LF_TRY(use([&](Connection& connection) { return read_table(connection, query, sink); }));
+    return {};
+  }
+
+  Result<> end_snapshot(bool begins_another) {
+    return pool_.use([&](Connection& connection) -> Result<> {
+      LF_TRY(connection.roll_back());
+      if (begins_another && !is_still_) transaction_ = LF_TRY(begin_snapshot(connection));
+      return {};
+    });
+  }
+
   static std::unexpected<Error> snapshot_gone() {
     return with_hint(
         fail(Failure::kFailed,
@@ -176,14 +200,20 @@ class SqlServerSource final : public rows::Source {
   std::string snapshot_;
   Dictionary dictionary_;
   live::Pool<Connection> pool_;
+  std::unique_ptr<rows::ChangeLog> log_ = make_log({dictionary_.estate, std::bind_front(&SqlServerSource::ask, this),
+                                                    std::bind_front(&SqlServerSource::read_from, this),
+                                                    std::bind_front(&SqlServerSource::end_snapshot, this)});
 };
 }  // namespace
 }  // namespace landfall::sqlserver
 
 namespace landfall::sources {
+Result<odbc::Endpoint> sqlserver_endpoint(std::string_view url, const SourceSettings& settings) {
+  return odbc::Endpoint::parse(sqlserver::kSqlServerEngine, url, settings);
+}
+
 Result<std::unique_ptr<rows::Source>> open_sqlserver(std::string_view url, const SourceSettings& settings) {
-  auto source = std::make_unique<sqlserver::SqlServerSource>(
-      LF_TRY(odbc::Endpoint::parse(sqlserver::kSqlServerEngine, url, settings)));
+  auto source = std::make_unique<sqlserver::SqlServerSource>(LF_TRY(sqlserver_endpoint(url, settings)));
   LF_TRY(source->open(settings));
   return source;
 }

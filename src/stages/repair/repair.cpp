@@ -12,20 +12,6 @@
 
 namespace landfall::stages {
 namespace {
-class HashLogger final : public PartWatcher {
- public:
-  explicit HashLogger(HashLog::Draft draft) : draft_(std::move(draft)) {}
-
-  Result<> see(const rows::Batch& batch, std::span<const rows::Hash> hashes, const std::stop_token& /*stop*/) override {
-    for (std::size_t row = 0; row < batch.size(); ++row) LF_TRY(draft_.add({hashes[row].high, batch.line(row)}));
-    return {};
-  }
-  Result<> finish(Summary& /*summary*/) override { return draft_.finish(); }
-
- private:
-  HashLog::Draft draft_;
-};
-
 class Repairer {
  public:
   Repairer(const Context& context, rows::Source& source, const Plan& plan, rows::StagingArea& area)
@@ -73,7 +59,7 @@ class Repairer {
     const Activity activity(context_.progress, "comparing rows", 2 * rows, Progress::Unit::kRows);
     for (Reading* reading : {&to_, &from_}) {
       const auto watch = [&](std::size_t table, std::size_t part) {
-        return std::make_unique<HashLogger>(HashLog::Draft(log, list_of(table, reading == &from_), part));
+        return log_hashes(log, list_of(table, reading == &from_), part);
       };
       const auto is_in_group = [&](std::size_t table) { return table >= first && table < end; };
       LF_TRY(read_tables(context_, plan_, {.takes = is_in_group, .watch = watch}, *reading));

@@ -11,6 +11,20 @@ namespace landfall::stages {
 namespace {
 constexpr std::size_t kAddressesPerRemoval = 50'000;
 
+class HashLogger final : public PartWatcher {
+ public:
+  explicit HashLogger(HashLog::Draft draft) : draft_(std::move(draft)) {}
+
+  Result<> see(const rows::Batch& batch, std::span<const rows::Hash> hashes, const std::stop_token& /*stop*/) override {
+    for (std::size_t row = 0; row < batch.size(); ++row) LF_TRY(draft_.add({hashes[row].high, batch.line(row)}));
+    return {};
+  }
+  Result<> finish(Summary& /*summary*/) override { return draft_.finish(); }
+
+ private:
+  HashLog::Draft draft_;
+};
+
 // How many copies of a row are to be added, by its hash.
 using WantedRows = std::unordered_map<std::uint64_t, std::int64_t>;
 
@@ -165,6 +179,17 @@ class TableRepairer {
   bool has_failed_ = false;  // the rewriter is spent
 };
 }  // namespace
+
+std::unique_ptr<PartWatcher> log_hashes(HashLog& log, std::size_t list, std::size_t part) {
+  return std::make_unique<HashLogger>(HashLog::Draft(log, list, part));
+}
+
+Result<TableRepair> rewrite_differences(const Context& context, const rows::TargetTable& table, const HashLog& log,
+                                        const LoggedEnd& source, const LoggedEnd& target, rows::Rewriter& rewriter) {
+  TableRepairer repairer(context, table, source, target);
+  LF_TRY(repairer.find_rows(log));
+  return repairer.rewrite(rewriter);
+}
 
 Result<TableRepair> repair_table(const Context& context, const Plan& plan, rows::StagingArea& area, std::size_t table,
                                  const HashLog& log, const LoggedEnd& source, const LoggedEnd& target) {

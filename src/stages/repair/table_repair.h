@@ -21,4 +21,11 @@ struct TableRepair {
 [[nodiscard]] Result<TableRepair> repair_table(const Context& context, const Plan& plan, rows::StagingArea& area,
                                                std::size_t table, const HashLog& log, const LoggedEnd& source,
                                                const LoggedEnd& target);
+// The same through a rewriter of the caller's.
+[[nodiscard]] Result<TableRepair> rewrite_differences(const Context& context, const rows::TargetTable& table,
+                                                      const HashLog& log, const LoggedEnd& source,
+                                                      const LoggedEnd& target, rows::Rewriter& rewriter);
+
+// Adds the rows of one part to a list of the log.
+std::unique_ptr<PartWatcher> log_hashes(HashLog& log, std::size_t list, std::size_t part);
 }  // namespace landfall::stages

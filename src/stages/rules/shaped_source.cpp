@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/strings.h"
+#include "rows/change_log.h"
 
 namespace landfall::stages {
 namespace {
@@ -34,7 +35,7 @@ Result<> check_patterns(const catalog::Estate& estate, const Selection& selectio
   return {};
 }
 
-class ShapedSource final : public rows::Source {
+class ShapedSource final : public rows::Source, public rows::Logged {
  public:
   ShapedSource(std::unique_ptr<rows::Source> whole, const Selection& selection, std::span<const Rule> rules)
       : whole_(std::move(whole)), estate_(whole_->estate()) {
@@ -51,6 +52,7 @@ class ShapedSource final : public rows::Source {
   [[nodiscard]] const catalog::Estate& estate() const override { return estate_; }
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const override { return whole_->diagnostics(); }
   [[nodiscard]] bool empty_text_is_null() const override { return whole_->empty_text_is_null(); }
+  [[nodiscard]] rows::ChangeLog* change_log() override { return change_log_of(*whole_); }
   Result<std::string> fingerprint() override { return whole_->fingerprint(); }
   Result<bool> is_unchanged_since(const std::string& earlier) override { return whole_->is_unchanged_since(earlier); }
 

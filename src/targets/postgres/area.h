@@ -4,11 +4,12 @@
 #include <map>
 #include <span>
 
-#include "rows/target.h"
+#include "rows/amendment.h"
+#include "rows/recorder.h"
 #include "targets/postgres/pool.h"
 
 namespace landfall::postgres {
-class Area final : public rows::StagingArea {
+class Area final : public rows::StagingArea, public rows::Amendable, public rows::Recorder {
  public:
   Area(Pool& pool, const rows::Blueprint& blueprint);
 
@@ -66,7 +67,20 @@ class Area final : public rows::StagingArea {
   Result<> withdraw(const std::stop_token& stop) override;
   Result<> discard(const std::stop_token& stop) override;
 
+  // weekend/amendment.cpp
+  Result<std::unique_ptr<rows::Amendment>> begin_amendment(const std::stop_token& stop) override;
+  Result<std::unique_ptr<rows::Amendment>> begin_claimed_amendment(const std::stop_token& stop) override;
+
+  // weekend/recorder.cpp
+  Result<> start_recording(const std::stop_token& stop) override;
+  Result<> stop_recording(const std::stop_token& stop) override;
+  Result<std::vector<std::size_t>> find_unrecorded() override;
+  Result<> read_changes(std::size_t table, Form form, const std::stop_token& stop, rows::BatchSink sink) override;
+  Result<std::string> next_value(const catalog::TargetName& sequence) override;
+
  private:
+  class Transaction;
+
   // Quoted and qualified.
   [[nodiscard]] std::string staged_name(const catalog::TargetName& name) const;
   [[nodiscard]] static std::string qualified_name(const catalog::TargetName& name);
@@ -76,7 +90,13 @@ class Area final : public rows::StagingArea {
   static bool is_fault_of_statement(std::string_view state);
   // Foreign keys that are added at the same time may lock each other out.
   static Result<> execute_despite_deadlocks(Connection& db, const std::string& sql);
+  // Runs the statements that a query returns, in batches.
+  static Result<> run_generated(Connection& db, const std::string& query);
 
+  Result<> put_note(Connection& db, const std::string& key, const std::string& body) const;
+  Result<std::vector<std::string>> table_marks(Connection& db) const;
+  // They count as not filled, and so are filled again from the new rows.
+  Result<> empty_materialized_views(Connection& db) const;
   Result<bool> has_noted_definitions(Connection& db);
   Result<rows::Placement> placement(Connection& db) const;
   // The keys of some rows that break a check which `step` has just failed to add.
@@ -95,4 +115,7 @@ class Area final : public rows::StagingArea {
   std::vector<std::size_t> refresh_steps_;
   std::atomic<std::optional<bool>> has_noted_definitions_;
 };
+
+// A condition on a table or partition that holds rows.
+std::string at_addresses(std::span<const std::uint64_t> addresses);
 }  // namespace landfall::postgres

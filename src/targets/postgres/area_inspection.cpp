@@ -50,9 +50,10 @@ Result<std::string> Area::fingerprint() {
   return LF_TRY(pool_.lease())->value(on_records("SELECT records.fingerprint()"));
 }
 
-Result<std::vector<std::string>> Area::table_marks() {
-  const Lease db = LF_TRY(pool_.lease());
-  return LF_TRY(db->query(on_records("SELECT records.table_mark(name) FROM records.tables ORDER BY number"))).column(0);
+Result<std::vector<std::string>> Area::table_marks() { return table_marks(*LF_TRY(pool_.lease())); }
+
+Result<std::vector<std::string>> Area::table_marks(Connection& db) const {
+  return LF_TRY(db.query(on_records("SELECT records.table_mark(name) FROM records.tables ORDER BY number"))).column(0);
 }
 
 Result<std::vector<rows::Defect>> Area::find_defects(const std::stop_token& stop) {

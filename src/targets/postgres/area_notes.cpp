@@ -11,9 +11,12 @@ Result<std::string> Area::make_durable() {
 }
 
 Result<> Area::put_note(const std::string& key, const std::string& body) {
-  return LF_TRY(pool_.lease())
-      ->execute(on_records("INSERT INTO records.notes VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET body = $2"),
-                {key, body});
+  return put_note(*LF_TRY(pool_.lease()), key, body);
+}
+
+Result<> Area::put_note(Connection& db, const std::string& key, const std::string& body) const {
+  return db.execute(on_records("INSERT INTO records.notes VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET body = $2"),
+                    {key, body});
 }
 
 Result<std::string> Area::note(const std::string& key) {

@@ -13,12 +13,9 @@ class TableRewriter final : public rows::Rewriter {
 
   Result<> remove(const rows::Slice& slice, std::span<const std::uint64_t> addresses,
                   rows::BatchSink removed) override {
-    std::string list;
-    for (const std::uint64_t address : addresses)
-      list += std::format("{}\"({},{})\"", list.empty() ? "" : ",", address >> 16, address & 0xFFFF);
-    return read(std::format("DELETE FROM ONLY {} WHERE ctid = ANY ('{{{}}}'::tid[]) RETURNING {}", slice.holder, list,
-                            columns()),
-                removed);
+    return read(
+        std::format("DELETE FROM ONLY {} WHERE {} RETURNING {}", slice.holder, at_addresses(addresses), columns()),
+        removed);
   }
 
   Result<> insert(const rows::Batch& batch) override {
@@ -52,6 +49,18 @@ class TableRewriter final : public rows::Rewriter {
 };
 }  // namespace
 
+std::string at_addresses(std::span<const std::uint64_t> addresses) {
+  std::string list;
+  for (const std::uint64_t address : addresses)
+    list += std::format("{}\"({},{})\"", list.empty() ? "" : ",", address >> 16, address & 0xFFFF);
+  return std::format("ctid = ANY ('{{{}}}'::tid[])", list);
+}
+
+Result<> Area::empty_materialized_views(Connection& db) const {
+  return db.execute(on_records("DELETE FROM records.steps WHERE number = ANY ($1)"),
+                    {std::format("{{{:n}}}", refresh_steps_)});
+}
+
 Result<std::unique_ptr<rows::Rewriter>> Area::begin_rewrite(std::size_t table, const std::string& mark,
                                                             const std::stop_token& stop) {
   const std::string name = staged_name(blueprint_.tables[table].name);
@@ -60,10 +69,7 @@ Result<std::unique_ptr<rows::Rewriter>> Area::begin_rewrite(std::size_t table, c
   if (LF_TRY(db->value(std::format("BEGIN; LOCK {} IN EXCLUSIVE MODE; {}", name, select_mark))) != mark) {
     return fail(Failure::kFailed, "the table changed while it was being compared");
   }
-  // Materialized views are filled again from the new rows.
-  std::string refreshes = "{";
-  for (const std::size_t step : refresh_steps_) refreshes += std::format("{}{}", refreshes.size() > 1 ? "," : "", step);
-  LF_TRY(db->execute(on_records("DELETE FROM records.steps WHERE number = ANY ($1)"), {refreshes + "}"}));
+  LF_TRY(empty_materialized_views(*db));
   LF_TRY(db->execute(on_records("CALL records.suspend_constraints($1)"), {name}));
   const std::string undo = LF_TRY(db->value(on_records("SELECT records.silence($1)"), {name}));
   return std::make_unique<TableRewriter>(std::move(db), blueprint_.tables[table], name, undo + select_mark);

@@ -30,12 +30,11 @@ Result<> run_in_batches(Connection& db, std::span<const std::string> statements,
   }
   return {};
 }
+}  // namespace
 
-// Runs the statements that a query returns.
-Result<> run_generated(Connection& db, const std::string& query) {
+Result<> Area::run_generated(Connection& db, const std::string& query) {
   return run_in_batches(db, LF_TRY(db.query(query)).column(0), kTablesPerBatch, kWaitBriefly);
 }
-}  // namespace
 
 Result<> Area::seal(const std::stop_token& stop) {
   const Lease db = LF_TRY(pool_.lease(stop));

@@ -164,7 +164,9 @@ std::vector<std::string> server_settings(Cluster::Purpose purpose) {
   // The socket lies in the data folder. With no replica to feed, index builds need not be logged.
   std::vector<std::string> settings{"listen_addresses=", "unix_socket_directories=.", "unix_socket_permissions=0700",
                                     "wal_level=minimal", "max_wal_senders=0"};
-  if (purpose == Cluster::Purpose::kScratch) {
+  if (purpose == Cluster::Purpose::kLoggedScratch)
+    settings.append_range(std::array{"wal_level=logical", "max_wal_senders=10"});
+  if (purpose != Cluster::Purpose::kMigration) {
     settings.append_range(std::array{"fsync=off", "full_page_writes=off", "autovacuum=off", "jit=off"});
     return settings;
   }
@@ -187,7 +189,7 @@ Result<Child> launch_server(const std::string& data, const std::string& socket_f
   Command command = LF_TRY(server_command("postgres", data, open_data));
   for (const std::string& setting : server_settings(purpose)) command.arguments.push_back("--" + setting);
   command.detached = true;
-  if (purpose == Cluster::Purpose::kScratch) command.orphan_signal = SIGQUIT;
+  if (purpose != Cluster::Purpose::kMigration) command.orphan_signal = SIGQUIT;
 
   const Descriptor nothing = LF_TRY(Descriptor::open("/dev/null", O_RDONLY));
   const Descriptor log = LF_TRY(Descriptor::open(fs::path(data).replace_filename("log"), O_RDWR | O_CREAT | O_APPEND));
@@ -227,7 +229,7 @@ Result<Cluster> Cluster::start(const std::string& folder, Purpose purpose) {
   while (ping_socket(cluster.socket_folder_) == PQPING_REJECT) std::this_thread::sleep_for(kPollInterval);
   if (ping_socket(cluster.socket_folder_) != PQPING_OK) {
     const Child server = LF_TRY(launch_server(data, cluster.socket_folder_, purpose));
-    if (purpose == Purpose::kScratch) cluster.scratch_server_ = server;
+    if (purpose != Purpose::kMigration) cluster.scratch_server_ = server;
   }
   LF_TRY(create_owner(cluster.url(kSuperuser, "postgres")));
   return cluster;

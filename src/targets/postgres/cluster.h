@@ -10,8 +10,9 @@ namespace landfall::postgres {
 class Cluster {
  public:
   enum class Purpose : std::uint8_t {
-    kMigration,  // durable, tuned for loading, and still running when this process has ended
-    kScratch,    // stock limits and no flushing; stops with this object, or with the thread that started it
+    kMigration,      // durable, tuned for loading, and still running when this process has ended
+    kScratch,        // stock limits and no flushing; stops with this object, or with the thread that started it
+    kLoggedScratch,  // the same, with a log that can be decoded, for tests that follow a source
   };
   static constexpr const char* kSuperuser = "postgres";
   // An ordinary role, and the database that it owns.

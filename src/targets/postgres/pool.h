@@ -47,6 +47,9 @@ class Pool {
   std::size_t leased_ = 0;
 };
 
+// The key of the advisory lock that whoever is changing a run's area holds: "landfall" in ASCII.
+inline constexpr const char* kRunLock = "x'6C616E6466616C6C'::bigint";
+
 // In a transaction that writes: makes its commit wait until it, and so every commit before it, is on disk.
 inline constexpr const char* kCommitDurably = "SET LOCAL synchronous_commit = on";
 }  // namespace landfall::postgres

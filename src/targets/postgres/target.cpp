@@ -7,9 +7,6 @@
 
 namespace landfall::postgres {
 namespace {
-// The lock's key is "landfall" in ASCII. The wait lets the server notice that an earlier holder has just died.
-constexpr const char* kTakeRunLock =
-    "SET lock_timeout = '2s'; SELECT pg_advisory_lock(x'6C616E6466616C6C'::bigint); RESET lock_timeout";
 constexpr std::string_view kLockNotAvailable = "55P03";
 constexpr const char* kLoopbackMappings = R"(
 SELECT FROM pg_user_mappings
@@ -36,7 +33,9 @@ class Database final : public rows::Target {
     if (lock_holder_ && lock_holder_->execute("SELECT")) return {};
     lock_holder_.reset();
     Connection holder = LF_TRY(pool_.connect());
-    const Result<> taken = holder.execute(kTakeRunLock);
+    // The wait lets the server notice that an earlier holder has just died, and lets a round of `follow` end.
+    const Result<> taken = holder.execute(
+        std::format("SET lock_timeout = '2s'; SELECT pg_advisory_lock({}); RESET lock_timeout", kRunLock));
     if (!taken && holder.last_error().state == kLockNotAvailable) {
       auto refusal = with_hint(fail(Failure::kFailed, "another landfall run is working on {}", address_),
                                "Wait for it to end, or stop it.");

@@ -65,7 +65,7 @@ SET TimeZone = 'UTC' SET IntervalStyle = 'postgres' SET extra_float_digits = 1 A
   UNION ALL
   SELECT 'trigger', schema, relname, tgname, relname, concat(tgenabled, md5(pg_get_triggerdef(t.oid)))
   FROM relations r JOIN pg_trigger t ON tgrelid = r.oid
-  WHERE tgname <> 'landfall_seal' AND (NOT tgisinternal OR tgenabled <> 'O')
+  WHERE tgname NOT IN ('landfall_seal', 'landfall_record', 'landfall_record_truncate') AND (NOT tgisinternal OR tgenabled <> 'O')
   UNION ALL
   SELECT 'rule', schema, relname, rulename, relname, md5(ev_action::text)
   FROM relations r JOIN pg_rewrite ON ev_class = r.oid

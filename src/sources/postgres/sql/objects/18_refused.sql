@@ -9,7 +9,7 @@ FROM (
   UNION SELECT tableoid, oid FROM pg_default_acl
   UNION SELECT tableoid, oid FROM pg_event_trigger
   UNION SELECT tableoid, oid FROM pg_foreign_server
-  UNION SELECT tableoid, oid FROM pg_publication
+  UNION SELECT tableoid, oid FROM pg_publication WHERE pubname <> 'landfall'
 ) AS others (class, object)
 WHERE (class, object) NOT IN (TABLE implied)
 ORDER BY name
