@@ -4,6 +4,7 @@
 #include <string>
 
 #include "catalog/conversion.h"
+#include "catalog/engine.h"
 
 namespace landfall::compiler {
 enum class AutonomousPolicy : std::uint8_t { kRefuse, kDblink };
@@ -17,5 +18,7 @@ struct Options {
   AutonomousPolicy autonomous = AutonomousPolicy::kRefuse;
   std::map<std::string, std::string> compilation_flags;  // PLSQL_CCFLAGS, by upper-case name
   std::map<std::string, std::string> overrides;          // the files of overrides/: name to content
+  catalog::Engine engine = catalog::Engine::kPostgres;
+  catalog::ObservedDigits observed_digits;
 };
 }  // namespace landfall::compiler

@@ -9,8 +9,9 @@ std::string readable_columns(const rows::TargetTable& table, rows::Addresses add
   std::vector<std::string> items;
   if (addresses == rows::Addresses::kWith) items.emplace_back("ctid");
   for (const rows::TargetColumn& column : table.columns) {
+    const catalog::Storage storage = column.target.type.storage;
     // The binary output of xml rewrites its declaration.
-    const bool as_text = column.target.type.storage == kXml || column.target.type.storage == kBinaryJson;
+    const bool as_text = storage == kXml || storage == kBinaryJson || storage == kOther;
     if (!column.computed) items.push_back(quote_identifier(column.target.name) + (as_text ? "::text" : ""));
   }
   return join(items, ", ");

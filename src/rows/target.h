@@ -11,6 +11,7 @@
 
 #include "base/result.h"
 #include "catalog/conversion.h"
+#include "catalog/engine.h"
 #include "rows/batch.h"
 
 namespace landfall::rows {
@@ -80,8 +81,9 @@ struct Receipt {
 struct StepOutcome {
   enum class Status : std::uint8_t {
     kDone,
-    kRejected,       // the target refuses the step as written, or the rows break it
-    kLacksPrincipal  // it names a role that the target does not have
+    kRejected,        // the target refuses the step as written, or the rows break it
+    kLacksPrincipal,  // it names a role that the target does not have
+    kLeftOut          // the target refuses it, and like refused code it is for a person to do without
   };
   Status status = Status::kDone;
   std::string reason;
@@ -229,9 +231,13 @@ class StagingArea {
   [[nodiscard]] virtual Result<> read(const Slice& slice, Addresses addresses, const std::stop_token& stop,
                                       BatchSink sink) = 0;
 
+  // What reading the rows, `find_orphans` and `find_defects` will cost, as one line; empty if the target does not
+  // charge. Fails if that is more than the user allows.
+  [[nodiscard]] virtual Result<std::string> price_checks(const std::stop_token& /*stop*/) { return ""; }
   [[nodiscard]] virtual Result<Orphans> find_orphans(std::size_t table, const ForeignKey& key,
                                                      const std::stop_token& stop) = 0;
-  // Looks for what every finished step created, and for whatever has changed or been added since or is not fit for use.
+  // Looks for what every finished step created, and for whatever has changed or been added since or is not fit for use,
+  // such as a key that repeats where the target does not enforce it.
   [[nodiscard]] virtual Result<std::vector<Defect>> find_defects(const std::stop_token& stop) = 0;
 
   // Switches all at once. After a failure the area is staged and working. Returns notes for the user.
@@ -246,9 +252,23 @@ class StagingArea {
   [[nodiscard]] virtual Result<> discard(const std::stop_token& stop) = 0;
 };
 
+// What planning must know of a target.
+struct TargetTraits {
+  catalog::Engine engine = catalog::Engine::kPostgres;
+  std::string default_schema = "public";
+  // Set if the target has no decimal type without limits: the digits of its ordinary one. Columns that are declared
+  // wider are then measured.
+  std::optional<catalog::Digits> ordinary_decimal;
+  std::size_t most_chunks = SIZE_MAX;  // of one table
+  std::size_t most_chunks_if_partitioned = SIZE_MAX;
+  std::uint64_t chunk_bytes = std::uint64_t{32} << 20;  // unless the user chooses
+};
+
 class Target {
  public:
   virtual ~Target() = default;
+
+  [[nodiscard]] virtual TargetTraits traits() const { return {}; }
 
   // Where it is, with no password; fit to store and to open again.
   [[nodiscard]] virtual std::string address() const = 0;

@@ -35,5 +35,7 @@ struct SourceSettings {
   int connections = 1;   // how many threads will read at once
   // A date that no calendar has, such as 0000-00-00, is handed on as text instead of failing the read.
   bool pass_bad_dates = false;
+  // The target is of another engine, so no value is handed on in this one's own binary form.
+  bool portable_values = false;
 };
 }  // namespace landfall::sources

@@ -1,18 +1,9 @@
 #include "stages/retry.h"
 
-#include <condition_variable>
-
 #include "base/cancellation.h"
 #include "base/quantities.h"
 
 namespace landfall::stages {
-Result<> pause_for(std::chrono::duration<double> time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-  return check_stop(stop);
-}
-
 Result<> back_off(const Context& context, const std::stop_token& stop, int failures, Error error) {
   constexpr int kMostFailures = 3;
   constexpr int kGrowth = 10;

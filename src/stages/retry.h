@@ -3,13 +3,11 @@
 #include <chrono>
 
 #include "base/function_ref.h"
+#include "base/pause.h"
 #include "rows/target.h"
 #include "stages/context.h"
 
 namespace landfall::stages {
-// Fails at once if stopped.
-[[nodiscard]] Result<> pause_for(std::chrono::duration<double> time, const std::stop_token& stop);
-
 // Waits before the next attempt. After the third failure it fails instead, with an error that is not passing.
 [[nodiscard]] Result<> back_off(const Context& context, const std::stop_token& stop, int failures, Error error);
 

@@ -9,13 +9,18 @@ namespace landfall::targets {
 namespace {
 struct Adapter {
   std::string_view scheme;
-  Result<std::unique_ptr<rows::Target>> (*open)(const std::string& url);
+  catalog::Engine engine;
+  Result<std::unique_ptr<rows::Target>> (*open)(const std::string& url, const TargetSettings& settings);
   Result<std::string> (*without_password)(const std::string& url);
 };
 
+Result<std::unique_ptr<rows::Target>> open_postgres(const std::string& url, const TargetSettings& /*settings*/) {
+  return postgres::open_server(url);
+}
+
 constexpr Adapter kAdapters[] = {
-    {"postgresql://", postgres::open_server, postgres::without_password},
-    {"postgres://", postgres::open_server, postgres::without_password},
+    {"postgresql://", catalog::Engine::kPostgres, open_postgres, postgres::without_password},
+    {"postgres://", catalog::Engine::kPostgres, open_postgres, postgres::without_password},
 };
 
 Result<const Adapter*> find_adapter(const std::string& url) {
@@ -29,10 +34,13 @@ Result<const Adapter*> find_adapter(const std::string& url) {
 std::string private_cluster_folder(const std::string& workspace) { return workspace + "/postgres"; }
 }  // namespace
 
-Result<std::unique_ptr<rows::Target>> open_target(const std::string& url, const std::string& workspace) {
+Result<std::unique_ptr<rows::Target>> open_target(const std::string& url, const std::string& workspace,
+                                                  const TargetSettings& settings) {
   if (url.empty()) return postgres::open_private_cluster(private_cluster_folder(workspace));
-  return LF_TRY(find_adapter(url))->open(url);
+  return LF_TRY(find_adapter(url))->open(url, settings);
 }
+
+catalog::Engine engine_of(const std::string& url) { return find_adapter(url).value_or(kAdapters)->engine; }
 
 Result<std::string> without_password(const std::string& url) {
   if (url.empty()) return url;

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "base/strings.h"
+#include "compiler/schema/type_overrides.h"
 #include "compiler/schema/type_table.h"
 
 namespace landfall::schema {
@@ -28,34 +28,18 @@ struct TypedColumn {
 // Types of one family compare with each other without a cast.
 Storage family_of(Storage storage) { return is_integer(storage) ? Storage::kInt64 : storage; }
 
-// Ignores case, blanks and what Oracle assumes: "number(10, 0)" is "NUMBER(10)".
-std::string type_key(std::string_view spelling) {
-  std::string key = to_upper(spelling);
-  std::erase_if(key, is_space);
-  for (const std::string_view assumed : {",0)", "BYTE)"}) {
-    if (key.ends_with(assumed) && !key.contains('*')) key.replace(key.size() - assumed.size(), assumed.size(), ")");
-  }
-  return key;
-}
-
 class TypeChooser {
  public:
   TypeChooser(const catalog::Estate& estate, const catalog::TypeOverrides& overrides)
-      : estate_(estate), overrides_(overrides) {
-    for (const auto& [type, target] : overrides.by_type) by_type_[type_key(type)] = target;
-  }
+      : estate_(estate), overrides_(overrides), finder_(overrides) {}
 
   Result<std::vector<std::vector<TypeChoice>>> choose() {
-    for (const auto& [type, target] : by_type_) LF_TRY(parse_target_type(target));
+    for (const auto& [type, target] : overrides_.by_type) LF_TRY(parse_target_type(target));
     for (const catalog::Table& table : estate_.tables) {
       first_columns_.emplace(table.name, columns_.size());
       for (const catalog::Column& column : table.columns) LF_TRY(add(table, column));
     }
-    for (const auto& [name, target] : overrides_.by_column) {
-      if (used_.contains(name)) continue;
-      return with_hint(fail(Failure::kBadInput, "the type override for \"{}\" names no column", name),
-                       "Write OWNER.TABLE.COLUMN or TABLE.COLUMN.");
-    }
+    LF_TRY(finder_.check_all_are_used());
     for (const auto& [leader, members] : joined_columns()) LF_TRY(reconcile(members));
     std::vector<std::vector<TypeChoice>> choices;
     auto next = columns_.begin();
@@ -66,33 +50,12 @@ class TypeChooser {
   }
 
  private:
-  const std::string* find_by_column(const std::map<std::string, std::string>& choices, const TypedColumn& column) {
-    const std::string* first = nullptr;
-    if (choices.empty()) return first;
-    const std::string full = column.name();
-    const std::string plain = column.table->name.name + "." + column.column->name;
-    for (const std::string& key : {full, to_lower(full), plain, to_lower(plain)}) {
-      const auto found = choices.find(key);
-      if (found == choices.end()) continue;
-      used_.insert(key);
-      if (first == nullptr) first = &found->second;
-    }
-    return first;
-  }
-
   Result<> add(const catalog::Table& table, const catalog::Column& source) {
     TypedColumn& column =
         columns_.emplace_back(&table, &source, choose_type(source.type), ChosenBy::kTable, false, columns_.size());
-    if (const std::string* own = find_by_column(overrides_.by_column, column)) {
-      return replace(column, *own, ChosenBy::kUser, "chosen for this column");
-    }
-    if (const auto found = by_type_.find(type_key(source.type.declared)); found != by_type_.end()) {
-      return replace(column, found->second, ChosenBy::kUser, "chosen for this type");
-    }
-    if (const std::string* seen = find_by_column(overrides_.from_data, column)) {
-      return replace(column, *seen, ChosenBy::kData, "every value in the source fits");
-    }
-    return {};
+    const std::optional<OverrideFinder::Found> found = finder_.find(table, source);
+    if (!found) return {};
+    return replace(column, found->type, found->is_from_data ? ChosenBy::kData : ChosenBy::kUser, found->reason);
   }
 
   static Result<> replace(TypedColumn& column, std::string_view text, ChosenBy chosen_by, std::string_view reason) {
@@ -189,8 +152,7 @@ class TypeChooser {
 
   const catalog::Estate& estate_;
   const catalog::TypeOverrides& overrides_;
-  std::map<std::string, std::string> by_type_;
-  std::set<std::string> used_;
+  OverrideFinder finder_;
   std::vector<TypedColumn> columns_;
   std::map<catalog::Name, std::size_t> first_columns_;
 };

@@ -1,34 +1,8 @@
 #include "sources/live/password.h"
 
-#include <cstdlib>
-
-#include "base/files.h"
-#include "base/process.h"
-#include "base/strings.h"
+#include "base/secret.h"
 
 namespace landfall::live {
-namespace {
-std::string without_line_end(std::string text) {
-  if (text.ends_with('\n')) text.erase(text.size() - (text.ends_with("\r\n") ? 2 : 1));
-  return text;
-}
-
-Result<Password> follow_reference(std::string_view kind, const std::string& subject) {
-  if (kind == "env") {
-    const char* value = std::getenv(subject.c_str());
-    return Password{value == nullptr ? "" : value, "the environment variable " + subject};
-  }
-  if (kind == "file") return Password{without_line_end(LF_TRY(read_file(subject))), "the file " + subject};
-  // What the command printed is not shown, since it may hold the secret.
-  const Finished finished = LF_TRY(run_command({.arguments = {"sh", "-c", subject}}));
-  if (finished.status != 0) {
-    return with_hint(fail(Failure::kBadInput, "the command of source_password ended with status {}", finished.status),
-                     "Run it in a shell to see why.");
-  }
-  return Password{without_line_end(finished.output), "the command of source_password"};
-}
-}  // namespace
-
 rows::Notice Password::notice() const { return {.message = "the source's password came from " + origin}; }
 
 Error Password::explain(Error refusal) const {
@@ -41,8 +15,7 @@ Error Password::explain(Error refusal) const {
 }
 
 Result<> check_password_reference(std::string_view reference) {
-  const std::size_t colon = reference.find(':');
-  if (is_one_of(reference.substr(0, colon), {"env", "file", "command"}) && colon < reference.size() - 1) return {};
+  if (is_secret_reference(reference)) return {};
   return fail(Failure::kBadInput, "source_password must be env:NAME, file:PATH or command:COMMAND, not the password");
 }
 
@@ -51,11 +24,8 @@ Result<Password> find_password(const std::optional<std::string>& in_url, std::st
   if (in_url) return Password{in_url, "its URL"};
   if (reference.empty()) return Password{std::nullopt, std::string(usual_place)};
   LF_TRY(check_password_reference(reference));
-  const std::size_t colon = reference.find(':');
-  Password password = LF_TRY(follow_reference(reference.substr(0, colon), std::string(reference.substr(colon + 1))));
-  if (password.secret->empty() || password.secret->contains('\0')) {
-    return fail(Failure::kBadInput, "there is no password in {}", password.origin);
-  }
-  return password;
+  const auto [text, origin] = LF_TRY(read_secret(reference, "source_password"));
+  if (text.empty() || text.contains('\0')) return fail(Failure::kBadInput, "there is no password in {}", origin);
+  return Password{text, origin};
 }
 }  // namespace landfall::live

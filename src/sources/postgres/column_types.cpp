@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace landfall::postgres_source {
 namespace {
@@ -67,10 +68,15 @@ std::optional<std::string> ColumnTypes::nesting_of(Oid type) const {
   }
 }
 
-ColumnType ColumnTypes::describe(Oid type, int modifier, const std::string& declared) const {
+std::pair<Oid, int> ColumnTypes::base_of(Oid type, int modifier) const {
   for (; entries_.at(type).kind == 'd'; type = entries_.at(type).parts.at(0)) {
     if (modifier < 0) modifier = entries_.at(type).modifier;
   }
+  return {type, modifier};
+}
+
+ColumnType ColumnTypes::describe(Oid type, int modifier, const std::string& declared) const {
+  std::tie(type, modifier) = base_of(type, modifier);
   ColumnType column{.type = {.declared = declared},
                     .choice = {.sql = declared, .storage = Storage::kVerbatim, .reason = "the same type"}};
   const auto* decoded = std::ranges::find(kDecodedTypes, entries_.at(type).sender, &DecodedType::sender);
@@ -83,6 +89,27 @@ ColumnType ColumnTypes::describe(Oid type, int modifier, const std::string& decl
   const std::optional<std::string> nesting = nesting_of(type);
   column.can_move = nesting.has_value();
   if (nesting && nesting != ".") column.choice.nesting = *nesting;
+  return column;
+}
+
+ColumnType ColumnTypes::describe_portably(Oid type, int modifier, const std::string& declared) const {
+  std::tie(type, modifier) = base_of(type, modifier);
+  ColumnType column = describe(type, modifier, declared);
+  Storage& storage = column.choice.storage;
+  if (entries_.at(type).sender == "numeric_send") {
+    column.type.kind = TypeKind::kDecimal;
+    storage = Storage::kDecimal;
+    if (modifier < 0) return column;
+    // After a length word: the precision in the upper half, and the scale in eleven bits with a sign.
+    column.type.precision = (modifier - 4) >> 16;
+    column.type.scale = (((modifier - 4) & 0x7FF) ^ 0x400) - 0x400;
+  } else if (storage <= Storage::kInt64) {
+    column.type.integer_bits = 16 << std::to_underlying(storage);
+  } else if (storage == Storage::kVerbatim) {
+    column.type.kind = TypeKind::kLargeText;
+    column.choice = {.sql = declared, .storage = Storage::kOther};
+    column.can_move = true;
+  }
   return column;
 }
 }  // namespace landfall::postgres_source

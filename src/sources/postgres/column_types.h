@@ -18,6 +18,8 @@ class ColumnTypes {
   [[nodiscard]] static Result<ColumnTypes> read(postgres::Connection& db);
 
   [[nodiscard]] ColumnType describe(Oid type, int modifier, const std::string& declared) const;
+  // For a target of another engine: with the limits of numbers, and with text in place of what would stay verbatim.
+  [[nodiscard]] ColumnType describe_portably(Oid type, int modifier, const std::string& declared) const;
 
  private:
   struct Entry {
@@ -27,6 +29,8 @@ class ColumnTypes {
     std::vector<Oid> parts;
   };
 
+  // What a domain comes down to.
+  [[nodiscard]] std::pair<Oid, int> base_of(Oid type, int modifier) const;
   // See `TypeChoice::nesting`. Nothing if it cannot move.
   [[nodiscard]] std::optional<std::string> nesting_of(Oid type) const;
 

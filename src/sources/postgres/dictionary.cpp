@@ -34,7 +34,7 @@ class EstateReader {
 
   Result<catalog::Estate> run(postgres::Connection& now, const sources::SourceSettings& settings) {
     LF_TRY(read_sequences(now));
-    LF_TRY(read_columns());
+    LF_TRY(read_columns(settings.portable_values));
     LF_TRY(read_keys());
     LF_TRY(refuse_large_objects(settings));
     for (const Scope::Sequence& sequence : snapshot_.scope.sequences) {
@@ -78,7 +78,7 @@ class EstateReader {
     return {};
   }
 
-  Result<> read_columns() {
+  Result<> read_columns(bool is_portable) {
     enum : std::uint8_t {
       kTable,
       kNumber,
@@ -98,7 +98,8 @@ class EstateReader {
       TableFacts& facts = tables_.at(rows.integer(row, kTable));
       catalog::Table& table = estate_.tables[facts.position];
       catalog::NativeObject& object = script_.objects[table_objects_.at(table.name)];
-      ColumnType type = types.describe(rows.integer(row, kType), rows.integer(row, kModifier), text(kDeclared));
+      const auto describe = is_portable ? &ColumnTypes::describe_portably : &ColumnTypes::describe;
+      ColumnType type = (types.*describe)(rows.integer(row, kType), rows.integer(row, kModifier), text(kDeclared));
       catalog::Column& column =
           table.columns.emplace_back(text(kName), std::move(type.type), rows.truth(row, kNotNull));
       facts.columns[rows.integer(row, kNumber)] = column.name;

@@ -7,6 +7,7 @@
 #include "compiler/convert.h"
 #include "compiler/dblink.h"
 #include "stages/convert/convert.h"
+#include "stages/discover/digits.h"
 #include "stages/evidence_json.h"
 #include "stages/plan/blueprint.h"
 #include "stages/retry.h"
@@ -23,6 +24,21 @@ Result<std::string> free_schema_name(rows::Target& target, const std::string& wa
   return name;
 }
 
+// Larger ones than the user chose, if the target takes only so many for one table.
+Result<std::vector<rows::Chunk>> split_table(const Context& context, rows::Source& source, std::size_t table) {
+  const rows::TargetTraits traits = context.target.traits();
+  const std::size_t most =
+      source.estate().tables[table].partitioning ? traits.most_chunks_if_partitioned : traits.most_chunks;
+  for (std::uint64_t bytes = context.chunk_bytes;;) {
+    std::vector<rows::Chunk> chunks = LF_TRY(source.chunks(table, bytes));
+    if (chunks.size() <= most) return chunks;
+    // A source may not be able to join its files or partitions. Then one chunk for each is the fewest.
+    if (std::ranges::all_of(chunks, [&](const rows::Chunk& chunk) { return chunk.estimated_bytes < bytes / 2; }))
+      return chunks;
+    bytes *= chunks.size() / most + 1;
+  }
+}
+
 Result<std::vector<PlannedChunk>> plan_chunks(const Context& context, rows::Source& source,
                                               const std::vector<rows::TargetTable>& tables) {
   const Activity activity(context.progress, "splitting tables", tables.size(), Progress::Unit::kSteps);
@@ -31,7 +47,7 @@ Result<std::vector<PlannedChunk>> plan_chunks(const Context& context, rows::Sour
   LF_TRY(
       run_in_parallel(tables.size(), context.jobs, context.stop, [&](std::size_t table, const auto& stop) -> Result<> {
         const std::size_t position = LF_TRY(in_source.position_of(tables[table]));
-        by_table[table] = LF_TRY(retrying(context, stop, [&] { return source.chunks(position, context.chunk_bytes); }));
+        by_table[table] = LF_TRY(retrying(context, stop, [&] { return split_table(context, source, position); }));
         context.progress.advance(1);
         return {};
       }));
@@ -88,7 +104,8 @@ std::vector<PlannedSequence> plan_sequences(const catalog::Estate& estate, const
 Result<std::string> live_grants_script(const catalog::Estate& estate, compiler::Options options) {
   if (estate.grants.empty()) return "";
   options.staging_prefix.clear();
-  return grants_script(LF_TRY(compiler::convert(estate, options)));
+  const catalog::Conversion live = LF_TRY(compiler::convert(estate, options));
+  return std::ranges::contains(live.steps, catalog::Phase::kGrant, &catalog::Step::phase) ? grants_script(live) : "";
 }
 
 struct PlanHashes {
@@ -117,7 +134,11 @@ std::string_view describe_placement(rows::Placement placement) {
 
 Result<Plan> make_plan(const Context& context, rows::Source& source, const Discovery& discovery, const std::string& run,
                        compiler::Options options) {
-  options.default_schema = "public";
+  const rows::TargetTraits traits = context.target.traits();
+  options.engine = traits.engine;
+  options.default_schema = traits.default_schema;
+  if (traits.ordinary_decimal)
+    options.observed_digits = LF_TRY(measure_digits(context, source, *traits.ordinary_decimal));
   options.helper_schema = LF_TRY(free_schema_name(context.target, options.helper_schema));
   options.staging_prefix = std::format("lf_{}_", sha256(run).substr(0, kRunTagLength));
   options.types = discovery.types;

@@ -53,6 +53,8 @@ class Verifier {
     LF_TRY(area_.seal(context_.stop));
     verification.target_fingerprint = LF_TRY(area_.fingerprint());
     LF_TRY(check_receipts());
+    if (const std::string price = LF_TRY(area_.price_checks(context_.stop)); !price.empty())
+      context_.progress.note(price);
     LF_TRY(check_rows(head_start, known_target, verification));
     const Stopwatch since_rows;
     LF_TRY(check_foreign_keys());
@@ -205,8 +207,13 @@ class Verifier {
       const rows::StepOutcome outcome =
           outcomes.contains(step) ? outcomes.at(step) : rows::StepOutcome{Status::kRejected, "the run stopped first"};
       if (outcome.status == Status::kLacksPrincipal) ++ungranted[outcome.reason];
-      if (outcome.status != Status::kRejected) continue;
       const catalog::Step& planned = plan_.blueprint.steps[step];
+      if (outcome.status == Status::kLeftOut) {
+        report(
+            Weight::kWarning, Check::kConversion, planned.object ? plan_.objects[*planned.object].name : "",
+            std::format("{} is left out, since the target refuses it: {}", describe_step(plan_, step), outcome.reason));
+      }
+      if (outcome.status != Status::kRejected) continue;
       if (std::ranges::any_of(rejected, [&](const auto* earlier) { return needs_index_of(planned, *earlier); }))
         continue;
       rejected.push_back(&planned);

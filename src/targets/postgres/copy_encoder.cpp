@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/strings.h"
+#include "rows/exact.h"
 #include "rows/json_keys.h"
 #include "rows/spelling.h"
 
@@ -29,42 +30,6 @@ constexpr std::int64_t kMostFractionDigits = 16'383;
 constexpr std::int64_t kEarliestSecond = -211'813'488'000;
 constexpr std::int64_t kEndOfTime = 9'223'371'331'200;
 constexpr std::int64_t kEndOfDays = 2'145'031'949;  // 5874898-01-01
-
-bool is_decimal(const Value& value) {
-  return value.kind() == ValueKind::kSmallDecimal || value.kind() == ValueKind::kDecimal;
-}
-
-std::optional<std::int64_t> whole_number(const Value& value) {
-  if (value.kind() == ValueKind::kSmallDecimal) {
-    const rows::SmallDecimal number = value.as_small_decimal();
-    return number.exponent == 0 ? number.coefficient : to_integer(number);
-  }
-  if (value.kind() == ValueKind::kDecimal) return to_integer(value.as_decimal());
-  return std::nullopt;
-}
-
-std::optional<double> as_double(const Value& value) {
-  if (value.kind() == ValueKind::kFloat32) return value.as_float32();
-  if (value.kind() == ValueKind::kFloat64) return value.as_float64();
-  return std::nullopt;
-}
-
-// Of a decimal or a finite float.
-rows::Decimal digits_of(const Value& value, rows::DigitBuffer& buffer) {
-  if (value.kind() == ValueKind::kFloat32) return rows::to_decimal(value.as_float32(), buffer);
-  if (value.kind() == ValueKind::kFloat64) return rows::to_decimal(value.as_float64(), buffer);
-  return value.as_decimal(buffer);
-}
-
-// The float that prints as this very number, if there is one.
-template <class Float>
-std::optional<Float> float_printing_as(const rows::Decimal& number) {
-  const std::string text = to_string(number);
-  Float nearest = 0;
-  rows::DigitBuffer buffer;
-  if (std::from_chars(text.data(), text.data() + text.size(), nearest).ec != std::errc()) return std::nullopt;
-  return rows::to_decimal(nearest, buffer) == number ? std::optional(nearest) : std::nullopt;
-}
 
 bool is_longer_than(std::string_view utf8, int characters) {
   const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
@@ -166,16 +131,8 @@ CopyEncoder::Objection CopyEncoder::put_integer(const Value& value) {
 template <std::floating_point Float>
 CopyEncoder::Objection CopyEncoder::put_float(const Value& value) {
   constexpr bool kIsSingle = sizeof(Float) == sizeof(float);
-  const std::optional<double> given = as_double(value);
-  if (!given && !is_decimal(value)) return kWrongKind;
-  const bool is_same_width = value.kind() == (kIsSingle ? ValueKind::kFloat32 : ValueKind::kFloat64);
-  std::optional<Float> number;
-  if (given && (is_same_width || *given == 0 || !std::isfinite(*given))) {
-    number = static_cast<Float>(*given);
-  } else {
-    rows::DigitBuffer buffer;
-    number = float_printing_as<Float>(digits_of(value, buffer));
-  }
+  if (!as_double(value) && !is_decimal(value)) return kWrongKind;
+  const std::optional<Float> number = rows::float_printing_as<Float>(value);
   if (!number) return kWouldRound;
   put_field(std::bit_cast<std::conditional_t<kIsSingle, std::int32_t, std::int64_t>>(*number));
   return nullptr;
@@ -248,10 +205,7 @@ CopyEncoder::Objection CopyEncoder::put_digits(const rows::Decimal& number, cons
 }
 
 CopyEncoder::Objection CopyEncoder::put_boolean(const Value& value) {
-  std::optional<bool> truth;
-  if (value.kind() == ValueKind::kBoolean) truth = value.as_boolean();
-  if (value.kind() == ValueKind::kText) truth = rows::spelt_truth(value.bytes());
-  if (const auto number = whole_number(value); number == 0 || number == 1) truth = number == 1;
+  const std::optional<bool> truth = truth_of(value);
   if (!truth) return "it is neither true nor false";
   put_field(static_cast<std::int8_t>(*truth));
   return nullptr;
