@@ -50,7 +50,10 @@ void add_operations(CLI::App& app, Command& command) {
     CLI::App& subcommand = add_command(app, operation);
     for (const Parameter& parameter : operation.parameters) add_parameter(subcommand, parameter, command);
     add_json_flag(subcommand);
-    subcommand.callback([&] { command.operation = &operation; });
+    // A command may also be a group, whose callback comes after that of the command inside it.
+    subcommand.callback([&] {
+      if (command.operation == nullptr) command.operation = &operation;
+    });
   }
 }
 
