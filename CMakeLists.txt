@@ -15,6 +15,7 @@ foreach(folder base catalog rows postgres compiler sources targets stages report
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+add_subdirectory(providers)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/confinement.h"
 #include "base/strings.h"
 
 namespace landfall {
@@ -36,6 +37,7 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
 // Runs between fork and exec, where only system calls are safe.
 bool prepare_child(const Command& command, std::span<int> descriptors) {
   const int count = static_cast<int>(descriptors.size());
+  if (command.confinement != nullptr && !confine_this_process(*command.confinement)) return false;
   // Out of the way first, since one of them may have the number that another is about to take.
   for (int& descriptor : descriptors) descriptor = ::fcntl(descriptor, F_DUPFD, count);
   for (int number = 0; number < count; ++number) {

@@ -25,8 +25,9 @@ struct Command {
   std::string folder;              // empty: the current one
   std::optional<Account> account;  // only root may give one
   const Descriptor* shared = nullptr;
-  bool detached = false;  // in its own session, out of reach of the terminal's Ctrl-C
-  int orphan_signal = 0;  // sent to the child when the thread that started it ends
+  const Descriptor* confinement = nullptr;  // see base/confinement.h
+  bool detached = false;                    // in its own session, out of reach of the terminal's Ctrl-C
+  int orphan_signal = 0;                    // sent to the child when the thread that started it ends
 };
 
 // A started program. Dropping this leaves it running.

@@ -5,8 +5,6 @@
 #include "control/clock.h"
 
 namespace landfall::control {
-inline constexpr Instant kApprovalSeconds = 24 * 60 * 60;
-
 // The hashes of everything that an approval is given for.
 struct Coverage {
   std::string plan;
@@ -16,11 +14,19 @@ struct Coverage {
   bool operator==(const Coverage&) const = default;
 };
 
+// See control/consent.h.
+struct Consent {
+  std::string statement;  // empty in an approval that was stored in format 1
+  std::string signature;  // empty unless the estate lists approvers
+};
+
 struct Approval {
   std::string approver;
   Instant granted = 0;
   Instant expires = 0;
   Coverage covers;
+  Consent consent;
+  std::string status;  // once it is stored: "open", "used" or "void"
 };
 
 // Denies, with the reason, unless `approval` is unexpired at `time` and covers exactly `current`.

@@ -1,135 +1,155 @@
 #include "control/audit.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
+#include <algorithm>
 #include <fstream>
-#include <memory>
+#include <ranges>
 
-#include "base/json.h"
-#include "base/sha256.h"
-#include "control/redact.h"
+#include "base/descriptor.h"
+#include "base/files.h"
 
 namespace landfall::control {
 namespace {
-// A line ends with this, its hash and `"}`. The hash is that of the line without this last member.
-constexpr std::string_view kHashMember = R"(,"hash":")";
+// Changes when the machine restarts, which is the only time that writes which were not synced are lost.
+const std::string& boot_id() {
+  static const std::string kId = read_file("/proc/sys/kernel/random/boot_id").value_or("unknown");
+  return kId;
+}
 
-struct Link {
-  AuditHead head;
-  std::string previous;
-
-  [[nodiscard]] bool follows(const AuditHead& before) const {
-    return head.sequence == before.sequence + 1 && previous == before.hash;
+// Enough of the file's end to hold so many whole lines, if it has them.
+Result<std::string> read_tail(const Descriptor& file, std::size_t lines) {
+  const std::uint64_t size = file.size();
+  for (std::uint64_t bytes = 1024;; bytes *= 4) {
+    if (bytes >= size) return file.read_from(0);
+    std::string tail = LF_TRY(file.read_from(size - bytes));
+    if (std::cmp_greater(std::ranges::count(tail, '\n'), lines)) return tail.substr(tail.find('\n') + 1);
   }
-};
-
-std::string with_hash(std::string_view unhashed, std::string_view hash) {
-  return std::format("{}{}{}\"}}", unhashed.substr(0, unhashed.size() - 1), kHashMember, hash);
 }
 
-// Nothing, unless the line matches its own hash.
-std::optional<Link> read_link(const std::string& line) {
-  const std::string unhashed = line.substr(0, line.rfind(kHashMember)) + "}";
-  std::string hash = sha256(unhashed);
-  if (line != with_hash(unhashed, hash)) return std::nullopt;
-  Json json = Json::parse(unhashed, nullptr, false);
-  if (!json.is_object() || !json["sequence"].is_number_integer() || !json["previous"].is_string()) return std::nullopt;
-  return Link{{json["sequence"].get<std::int64_t>(), std::move(hash)}, json["previous"].get<std::string>()};
-}
-
-std::string_view outcome_name(int exit_status) {
-  if (exit_status == std::to_underlying(Failure::kDenied)) return "denied";
-  const bool failed =
-      exit_status == std::to_underlying(Failure::kFailed) || exit_status == std::to_underlying(Failure::kBadInput);
-  return failed ? "failed" : "done";
-}
-
-std::string unhashed_line(const AuditRecord& record, const AuditHead& before) {
-  Json arguments = Json::object();
-  for (const auto& [name, value] : record.arguments) arguments[name] = redact(value);
-  return to_text({{"sequence", before.sequence + 1},
-                  {"time", to_iso(now())},
-                  {"actor", record.actor},
-                  {"operation", record.operation},
-                  {"arguments", arguments},
-                  {"run", record.run},
-                  {"rule", record.rule},
-                  {"outcome", outcome_name(record.exit_status)},
-                  {"exit_status", record.exit_status},
-                  {"detail", redact(record.detail)},
-                  {"previous", before.hash}});
-}
-
-struct LogTail {
-  std::string line;
-  bool torn = false;  // it has no line end
-};
-
-LogTail read_tail(const std::string& path) {
-  constexpr std::streamoff kLongestLine = 256 * 1024;
-  std::ifstream file(path, std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - kLongestLine));
-  LogTail tail;
-  for (std::string line; std::getline(file, line);) tail = {line, file.eof()};
-  return tail;
-}
-
-Result<> append_durably(const std::string& path, const std::string& text) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "ae"), std::fclose);
-  if (file && std::fputs(text.c_str(), file.get()) != EOF && std::fflush(file.get()) == 0 &&
-      fdatasync(fileno(file.get())) == 0) {
-    return {};
+// The length of the longest start of `text` that the file ends with, from the start of a line.
+Result<std::size_t> find_overlap(const Descriptor& file, const std::string& text) {
+  const std::string tail = "\n" + LF_TRY(read_tail(file, std::ranges::count(text, '\n')));
+  for (std::size_t start = tail.find('\n'); start != std::string::npos; start = tail.find('\n', start + 1)) {
+    if (text.starts_with(std::string_view(tail).substr(start + 1))) return tail.size() - start - 1;
   }
-  return fail(Failure::kFailed, "could not write the audit log \"{}\": {}", path, std::strerror(errno));
-}
-
-Result<AuditHead> verify_chain(const std::string& path, const AuditHead& recorded) {
-  const auto broken = [&](std::int64_t line, std::string_view fault) {
-    return fail(Failure::kFailed, "{}:{}: the audit log is broken: {}", path, line, fault);
-  };
-  std::ifstream file(path);
-  AuditHead head;
-  for (std::string line; std::getline(file, line);) {
-    const std::int64_t number = head.sequence + 1;
-    const std::optional<Link> link = read_link(line);
-    if (!link) return broken(number, "this line was edited");
-    if (link->head.sequence != number) {
-      return broken(number, std::format("this is record {}, so a line was dropped or moved", link->head.sequence));
-    }
-    if (!link->follows(head)) return broken(number, "this line or the one before it was replaced");
-    head = link->head;
-    if (number == recorded.sequence && head.hash != recorded.hash) return broken(number, "the chain was rewritten");
-    // A crash between writing a line and recording it leaves the log one line ahead, never more.
-    if (number > recorded.sequence + 1) return broken(number, "this workspace did not write this line");
-  }
-  if (head.sequence < recorded.sequence) {
-    return broken(head.sequence + 1, std::format("its tail was cut; {} lines were written", recorded.sequence));
-  }
-  return head;
+  LF_TRY(file.write("\n"));  // it ends in the middle of a line that is not ours
+  return 0;
 }
 }  // namespace
 
-Result<> append_audit(const std::string& path, Store& store, const AuditRecord& record) {
-  return store.update_audit_head([&](const AuditHead& recorded) -> Result<AuditHead> {
-    const LogTail tail = read_tail(path);
-    const std::optional<Link> last = read_link(tail.line);
-    const AuditHead& before = last && last->follows(recorded) ? last->head : recorded;
-    const std::string unhashed = unhashed_line(record, before);
-    AuditHead head{before.sequence + 1, sha256(unhashed)};
-    LF_TRY(append_durably(path, (tail.torn ? "\n" : "") + with_hash(unhashed, head.hash) + "\n"));
-    return head;
-  });
+struct AuditLog::Copy {
+  std::int64_t written = 0;  // lines
+  std::int64_t synced = 0;
+  std::string boot;  // of the machine that wrote the others
+};
+
+Result<AuditHead> AuditLog::read_head() {
+  const auto rows =
+      LF_TRY(store_.database().query("SELECT sequence, hash FROM audit_head WHERE estate = ?", {store_.estate()}));
+  return rows.empty() ? AuditHead() : AuditHead{std::stoll(rows[0][0]), rows[0][1]};
 }
 
-Result<AuditHead> verify_audit(const std::string& path, Store& store) {
-  AuditHead verified;
-  LF_TRY(store.update_audit_head([&](const AuditHead& recorded) -> Result<AuditHead> {
-    verified = LF_TRY(verify_chain(path, recorded));
-    return verified;
+Result<> AuditLog::add_line(const std::string& line, const AuditHead& head) {
+  Database& database = store_.database();
+  LF_TRY(database.execute("INSERT INTO audit_lines VALUES (?,?,?)", {store_.estate(), head.sequence, line}));
+  return database.execute(
+      "INSERT INTO audit_head VALUES (?,?,?) "
+      "ON CONFLICT (estate) DO UPDATE SET sequence = excluded.sequence, hash = excluded.hash",
+      {head.sequence, head.hash, store_.estate()});
+}
+
+Result<AuditLog::Copy> AuditLog::read_copy() {
+  const auto rows = LF_TRY(
+      store_.database().query("SELECT written, synced, boot FROM audit_copies WHERE estate = ? AND workspace = ?",
+                              {store_.estate(), workspace_}));
+  return rows.empty() ? Copy() : Copy{std::stoll(rows[0][0]), std::stoll(rows[0][1]), rows[0][2]};
+}
+
+Result<> AuditLog::write_copy(const Copy& copy) {
+  return store_.database().execute(
+      "INSERT INTO audit_copies VALUES (?,?,?,?,?) ON CONFLICT (estate, workspace) "
+      "DO UPDATE SET written = excluded.written, synced = excluded.synced, boot = excluded.boot",
+      {store_.estate(), workspace_, copy.written, copy.synced, boot_id()});
+}
+
+// The file or the store may have lost the last lines, which were of operations that changed nothing. Each gets from the
+// other what it lacks, but never a line that the file had synced.
+Result<> AuditLog::recover_from_restart() {
+  Copy copy = LF_TRY(read_copy());
+  if (copy.boot == boot_id()) return {};
+  AuditHead head = LF_TRY(read_head());
+  copy.written = copy.synced;
+  std::ifstream file(path_);
+  for (std::int64_t number = 1; true; ++number) {
+    std::string line;
+    if (!std::getline(file, line) || file.eof()) break;
+    const std::optional<AuditLink> link = number > copy.synced ? read_audit_link(line) : std::nullopt;
+    if (!link || link->head.sequence != copy.written + 1) continue;
+    if (link->follows(head)) {
+      head = link->head;
+      LF_TRY(add_line(line, head));
+    }
+    copy.written = std::min(link->head.sequence, head.sequence);
+  }
+  return write_copy(copy);
+}
+
+// A process that died here may have written some of the lines already.
+Result<> AuditLog::bring_file_up_to_date(Durable durable) {
+  constexpr std::int64_t kLinesAtOnce = 10'000;
+  const Descriptor file = LF_TRY(Descriptor::open(path_, O_RDWR | O_APPEND | O_CREAT));
+  Copy copy = LF_TRY(read_copy());
+  for (bool has_more = true; has_more;) {
+    const auto rows = LF_TRY(store_.database().query(
+        "SELECT sequence, line FROM audit_lines WHERE estate = ? AND sequence > ? ORDER BY sequence LIMIT ?",
+        {store_.estate(), copy.written, kLinesAtOnce}));
+    if (rows.empty()) break;
+    std::string text;
+    for (const Database::Row& row : rows) text.append(row[1]).append("\n");
+    LF_TRY(file.write(std::string_view(text).substr(LF_TRY(find_overlap(file, text)))));
+    copy.written = std::stoll(rows.back()[0]);
+    has_more = std::cmp_equal(rows.size(), kLinesAtOnce);
+  }
+  if (durable == Durable::kYes) {
+    if (fdatasync(file.number()) != 0) return system_failure(std::format("write the audit log \"{}\"", path_));
+    copy.synced = copy.written;
+  }
+  return write_copy(copy);
+}
+
+Result<> AuditLog::append(const AuditRecord& record, Durable durable) {
+  LF_TRY(store_.database().transaction(durable, [&]() -> Result<> {
+    LF_TRY(recover_from_restart());
+    AuditHead head = LF_TRY(read_head());
+    const std::string line = next_audit_line(record, head);
+    return add_line(line, head);
   }));
-  return verified;
+  return store_.database().transaction(Durable::kNo, [&] { return bring_file_up_to_date(durable); });
+}
+
+Result<AuditHead> AuditLog::verify() {
+  AuditHead head;
+  Result<> verified;
+  LF_TRY(store_.database().transaction(Durable::kNo, [&]() -> Result<> {
+    LF_TRY(recover_from_restart());
+    LF_TRY(bring_file_up_to_date(Durable::kYes));
+    head = LF_TRY(read_head());
+    verified = verify_audit_chain(path_, head);
+    return {};
+  }));
+  LF_TRY(verified);
+  return head;
+}
+
+Result<std::vector<std::string>> AuditLog::last_lines(std::size_t most) {
+  LF_TRY(store_.database().transaction(Durable::kNo, [&] {
+    return recover_from_restart().and_then([&] { return bring_file_up_to_date(Durable::kNo); });
+  }));
+  const std::string tail = LF_TRY(read_tail(LF_TRY(Descriptor::open(path_, O_RDONLY)), most));
+  auto lines = tail | std::views::split('\n') | std::ranges::to<std::vector<std::string>>();
+  std::erase(lines, "");
+  return lines | std::views::drop(lines.size() - std::min(most, lines.size())) | std::ranges::to<std::vector>();
 }
 }  // namespace landfall::control

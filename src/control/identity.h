@@ -37,11 +37,17 @@ struct Identity {
   std::vector<std::string> groups;                          // from the identity provider
   std::optional<std::vector<std::string>> only_operations;  // any other is denied
   std::string claimed_name;                                 // who is behind the account, by sudo's word; grants nothing
+  std::string model;                                        // which one, and in what role, if that is known
 
   // "ana", "ana (as root)" or "a model for ana"
   [[nodiscard]] std::string label() const;
+  // `name`, and the claimed one.
+  [[nodiscard]] std::vector<std::string> names() const;
 };
 
 // The account that runs this process.
 Identity local_identity();
+
+// For ids: lower-case letters and digits, with no two that look alike.
+std::string random_word(std::size_t length);
 }  // namespace landfall::control

@@ -6,12 +6,6 @@
 
 namespace landfall::control {
 namespace {
-constexpr auto kStateNames =
-    std::to_array<std::string_view>({"REQUESTED", "DISCOVERED", "ANALYZED", "RISK_ASSESSED", "PLANNED", "MIGRATING",
-                                     "VALIDATING", "PASSED", "READY_FOR_APPROVAL", "APPROVED", "CUTOVER", "MONITORING",
-                                     "COMPLETE", "FAILED", "INVESTIGATING", "REMEDIATING", "ROLLED_BACK", "DISCARDED"});
-static_assert(kStateNames.size() == std::to_underlying(RunState::kDiscarded) + 1);
-
 bool is_among(RunState state, std::initializer_list<RunState> states) { return std::ranges::contains(states, state); }
 }  // namespace
 

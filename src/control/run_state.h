@@ -1,7 +1,9 @@
 #pragma once
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace landfall::control {
 // The first thirteen are the main line, in order.
@@ -25,6 +27,12 @@ enum class RunState : std::uint8_t {
   kRolledBack,
   kDiscarded,
 };
+
+inline constexpr auto kStateNames =
+    std::to_array<std::string_view>({"REQUESTED", "DISCOVERED", "ANALYZED", "RISK_ASSESSED", "PLANNED", "MIGRATING",
+                                     "VALIDATING", "PASSED", "READY_FOR_APPROVAL", "APPROVED", "CUTOVER", "MONITORING",
+                                     "COMPLETE", "FAILED", "INVESTIGATING", "REMEDIATING", "ROLLED_BACK", "DISCARDED"});
+static_assert(kStateNames.size() == std::to_underlying(RunState::kDiscarded) + 1);
 
 // "READY_FOR_APPROVAL", ...
 std::string_view to_string(RunState state);

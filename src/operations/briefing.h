@@ -4,6 +4,9 @@
 #include "operations/outcome.h"
 
 namespace landfall::operations {
+// One indented line of a command's text.
+std::string labelled(std::string_view label, std::string text);
+
 // The part of a report's document that a terminal shows.
 Json abridge(const Json& document);
 
@@ -24,6 +27,6 @@ struct Remarks {
 
 // Full sentences on what a person can do in the run's state.
 std::string next_step(const Migration& migration);
-// "`landfall approve`", with --workspace and --run where the reader would need them.
+// "`landfall approve`", with --workspace, --estate and --run where the reader would need them.
 std::string suggest(const Migration& migration, std::string_view command);
 }  // namespace landfall::operations

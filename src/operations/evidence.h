@@ -5,6 +5,17 @@
 namespace landfall::operations::evidence {
 inline constexpr std::string_view kSettings = "settings";  // from `remember_settings`
 inline constexpr std::string_view kSettingsHash = "settings_hash";
+inline constexpr std::string_view kReadingHash = "reading_hash";  // of the settings that a run cannot take a change of
+inline constexpr std::string_view kEarlierSettings = "earlier_settings";  // while a revision may yet be refused
+inline constexpr std::string_view kRequest = "request";                   // the --request-id that started the run
+inline constexpr std::string_view kNextPlan = "next_plan";                // until the target has taken it on
+inline constexpr std::string_view kUnbuilt = "unbuilt";  // not empty until staging has all of a revised plan
+inline constexpr std::string_view kItems = "items";      // left for review
+inline constexpr std::string_view kAdvice = "advice";
+inline constexpr std::string_view kLineage = "lineage";
+inline constexpr std::string_view kWorkHours = "work_hours";
+inline constexpr std::string_view kReport = "report";
+inline constexpr std::string_view kMonitoring = "monitoring";
 inline constexpr std::string_view kTypesFromData = "types_from_data";
 inline constexpr std::string_view kPlan = "plan";
 inline constexpr std::string_view kColumns = "columns";    // of each table, and which are personal

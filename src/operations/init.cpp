@@ -65,6 +65,21 @@ constexpr std::string_view kSettingsTemplate =
 #overrides: overrides
 #ccflags:
 #  debug: "false"
+
+# Checked after cutover, and rolled back.
+#app_role: app
+#smoke_queries: ["SELECT count(*) FROM app.open_orders"]
+
+# For a team: docs/teams.md. With none of these, whoever runs landfall holds every role.
+#estate: billing
+#store: postgresql://landfall@localhost:5432/control
+#otlp_endpoint: http://localhost:4318
+#otlp_authorization: env:OTLP_AUTHORIZATION
+#roles:
+#  admin: [lead_dba]
+#  operator: ["group:dbas"]
+#policy:
+#  approval_minutes: 240
 )";
 
 Result<Outcome> handle_init(const Call& /*call*/) {

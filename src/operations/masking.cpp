@@ -9,11 +9,18 @@
 #include "base/strings.h"
 #include "control/policy.h"
 #include "control/workspace.h"
-#include "operations/evidence.h"
+#include "operations/migration.h"
 #include "operations/settings.h"
 #include "stages/assess/personal_data.h"
 
 namespace landfall::operations {
+struct PersonalRules {
+  explicit PersonalRules(packs::PersonalData the_rules) : rules(std::move(the_rules)), patterns(rules) {}
+
+  packs::PersonalData rules;
+  assess::PersonalPatterns patterns;
+};
+
 namespace {
 using control::DataClass;
 
@@ -31,14 +38,22 @@ bool separates_names(char c) {
   return !is_ascii_word(c) && c != '$' && c != '#' && static_cast<unsigned char>(c) < 128;
 }
 bool separates_values(char c) { return is_space(c) || std::string_view("\"'(),;=<>[]").contains(c); }
+
+Result<std::shared_ptr<const PersonalRules>> load_rules(const std::string& packs) {
+  return std::make_shared<PersonalRules>(LF_TRY(packs::load(packs)).personal_data);
+}
+
+// Reading the packs takes longer than most calls do.
+Result<std::shared_ptr<const PersonalRules>> personal_rules(const std::string& packs) {
+  if (!packs.empty()) return load_rules(packs);
+  static const auto kBuiltIn = load_rules("");
+  return kBuiltIn;
+}
 }  // namespace
 
 // Names are in upper case, and tables go without their owner, which errs on the side of hiding.
 struct Mask::Knowledge {
-  explicit Knowledge(packs::PersonalData the_rules) : rules(std::move(the_rules)), patterns(rules) {}
-
-  packs::PersonalData rules;
-  assess::PersonalPatterns patterns;
+  std::shared_ptr<const PersonalRules> pack;
   std::vector<std::string> listed;
   std::map<std::string, std::vector<std::string>, std::less<>> columns;  // as they are spelled, by table
   std::multimap<std::string, std::string> found;                         // tables, by personal column
@@ -56,7 +71,7 @@ struct Mask::Knowledge {
     };
     const auto [first, last] = found.equal_range(name);
     return std::any_of(first, last, [&](const auto& entry) { return table.empty() || entry.second == bare; }) ||
-           std::ranges::any_of(listed, is_listed) || patterns.fits_name(column);
+           std::ranges::any_of(listed, is_listed) || pack->patterns.fits_name(column);
   }
 };
 
@@ -66,13 +81,13 @@ Result<Mask> Mask::of(const Call& call, DataClass ceiling) {
   Mask mask;
   mask.ceiling_ = ceiling;
   if (mask.hides_nothing()) return mask;
-  const auto knowledge = std::make_shared<Knowledge>(LF_TRY(packs::load(call.arguments.text(kPacks))).personal_data);
-  knowledge->listed = call.governance->personal_columns;
+  const auto run = call.workspace == nullptr ? std::nullopt : LF_TRY(find_run(call));
+  const Arguments settings = run ? Migration(call, *run).settings().value_or(call.arguments) : call.arguments;
+  const auto knowledge =
+      std::make_shared<Knowledge>(LF_TRY(personal_rules(settings.text(kPacks))), call.governance->personal_columns);
   mask.knowledge_ = knowledge;
-  if (call.workspace == nullptr) return mask;
-  control::Store& store = call.workspace->store();
-  const auto run = LF_TRY(call.given.has(kRun) ? store.find_run(call.given.text(kRun)) : store.latest_run());
   if (!run) return mask;
+  control::Store& store = call.workspace->store();
   const auto tables = nlohmann::json::parse(LF_TRY(store.evidence(*run, evidence::kColumns)).value_or("{}"));
   for (const auto& [table, entry] : tables.items()) {
     const std::string bare = to_upper(without_owner(table));
@@ -90,15 +105,19 @@ std::string Mask::show(std::string_view table, std::string_view column, std::str
   return hides_column(table, column) ? std::string(kMasked) : hide_personal_values(value);
 }
 
+bool Mask::is_personal_value(std::string_view value) const {
+  if (value.size() > 2 && value.front() == '\'' && value.back() == '\'') value = value.substr(1, value.size() - 2);
+  return !hides_nothing() && knowledge_->pack->patterns.fits_value(trim(value));
+}
+
 std::string Mask::hide_personal_values(std::string_view text) const {
   if (hides_nothing()) return std::string(text);
-  const assess::PersonalPatterns& patterns = knowledge_->patterns;
-  if (patterns.fits_value(trim(text))) return std::string(kMasked);
+  if (is_personal_value(text)) return std::string(kMasked);
   std::string shown;
   std::size_t done = 0;
   for (const std::string_view word : split_where(text, separates_values)) {
     const std::size_t start = word.begin() - text.begin();
-    if (!patterns.fits_value(word.substr(0, word.find_last_not_of(".:!?") + 1))) continue;
+    if (!is_personal_value(word.substr(0, word.find_last_not_of(".:!?") + 1))) continue;
     shown.append(text.substr(done, start - done)).append(kMasked);
     done = start + word.size();
   }

@@ -23,6 +23,7 @@ class Mask {
   [[nodiscard]] std::string show(std::string_view table, std::string_view column, std::string_view value) const;
   // A message that may quote values, such as an error or a finding. Give `table` if the message does not name it.
   [[nodiscard]] std::string show_message(std::string_view message, std::string_view table = {}) const;
+  [[nodiscard]] bool is_personal_value(std::string_view value) const;
   // With kMasked for each part that looks like personal data.
   [[nodiscard]] std::string hide_personal_values(std::string_view text) const;
 

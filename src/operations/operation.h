@@ -50,14 +50,17 @@ enum class WorkspaceUse : std::uint8_t {
 struct Operation {
   std::string_view name;  // one word, or a group and a word
   std::string_view summary;
-  std::vector<Parameter> parameters;  // the table adds --workspace, --config and --estate
+  std::vector<Parameter> parameters;  // the table adds --workspace, --config, --estate and --request-id
   control::Action action = control::Action::kRead;
   WorkspaceUse workspace = WorkspaceUse::kReads;
   Result<Outcome> (*handler)(const Call&) = nullptr;
   Result<> (*guard)(const Call&) = nullptr;  // runs after policy; the handler runs only if it succeeds
   bool on_command_line = true;
-  bool is_tool = false;  // may be offered to a model
+  bool is_tool = false;        // may be offered to a model
+  bool spans_estates = false;  // a role in any estate will do, and the handler shows only those of the caller
 };
+
+inline bool takes_lock(const Operation& operation) { return operation.workspace >= WorkspaceUse::kWrites; }
 
 std::span<const Operation> operation_table();
 // Null if there is none.

@@ -3,7 +3,8 @@
 #include "operations/migration.h"
 
 namespace landfall::operations {
-// From REQUESTED, or from MIGRATING or later, to READY_FOR_APPROVAL, or to FAILED if verification finds a blocker.
+// From any state before the gate to READY_FOR_APPROVAL, or to FAILED if verification finds a blocker that automatic
+// repair does not mend. It stops sooner at --until. A changed override or type is taken on first, here and below.
 // After an error the run stays in the state that it had reached, with the error as its problem. If the checks
 // before the load refuse the rows, it is discarded.
 [[nodiscard]] Result<> run_to_gate(Migration& migration);

@@ -38,6 +38,19 @@ std::vector<Parameter> remembered_parameters() {
   parameters.push_back(kConfig);
   return parameters;
 }
+
+// A repeated flag lies over the remembered one, so only what wins counts.
+Json winning_values(const std::vector<Parameter>& parameters, const Arguments& settings) {
+  Json values = Json::object();
+  for (const Parameter& parameter : parameters) {
+    if (parameter.name == kOverrides.name || parameter.name == kPacks.name) continue;
+    Arguments kept;
+    kept.values[std::string(parameter.name)] = storable_values(parameter, settings);
+    values[parameter.name] =
+        parameter.shape == Shape::kMapping ? Json(kept.mapping(parameter)) : Json(kept.list(parameter));
+  }
+  return values;
+}
 }  // namespace
 
 Result<std::string> remember_settings(const Arguments& flags, const std::string& settings_folder) {
@@ -58,25 +71,23 @@ Arguments recall_flags(const std::string& remembered, Arguments flags) {
   return flags;
 }
 
+std::string recall_folder(const std::string& remembered) { return Json::parse(remembered).at("folder"); }
+
 Result<Arguments> recall_settings(const std::string& remembered, const Arguments& flags) {
   Arguments settings = recall_flags(remembered, flags);
-  const Arguments file = LF_TRY(read_settings(settings, Json::parse(remembered).at("folder").get<std::string>()));
+  const Arguments file = LF_TRY(read_settings(settings, recall_folder(remembered)));
   settings.fall_back_on(file, setting_parameters());
   return settings;
+}
+
+std::string hash_reading_settings(const Arguments& settings) {
+  return sha256(to_text(winning_values(reading_parameters(), settings)));
 }
 
 Result<std::string> hash_settings(const Arguments& settings) {
   std::vector<Parameter> parameters = conversion_parameters();
   parameters.append_range(row_parameters());
-  Json shaping = Json::object();
-  for (const Parameter& parameter : parameters) {
-    if (parameter.name == kOverrides.name || parameter.name == kPacks.name) continue;
-    // A repeated flag lies over the remembered one, so only what wins counts.
-    Arguments kept;
-    kept.values[std::string(parameter.name)] = storable_values(parameter, settings);
-    shaping[parameter.name] =
-        parameter.shape == Shape::kMapping ? Json(kept.mapping(parameter)) : Json(kept.list(parameter));
-  }
+  Json shaping = winning_values(parameters, settings);
   const compiler::Options options = LF_TRY(compiler_options(settings));
   shaping[kPacks.name] = options.types.by_type;
   for (const auto& [name, content] : options.overrides) shaping[kOverrides.name][name] = sha256(content);

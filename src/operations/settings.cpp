@@ -71,7 +71,8 @@ std::vector<Parameter> reading_parameters() {
 std::vector<Parameter> setting_parameters() {
   std::vector<Parameter> all = {kSource,     kSourcePassword, kTarget,    kWorkspace, kJobs,
                                 kSourceRate, kTargetRate,     kChunkSize, kSkipChecks};
-  all.insert(all.end(), {kApp, kDictionary});
+  all.insert(all.end(),
+             {kApp, kDictionary, kEstate, kStore, kOtlpEndpoint, kOtlpAuthorization, kAppRole, kSmokeQueries});
   all.append_range(conversion_parameters());
   all.append_range(row_parameters());
   return all;

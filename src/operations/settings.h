@@ -17,6 +17,28 @@ inline constexpr Parameter kWorkspace{"workspace", ValueType::kPath, "DIR",
                                       "Holds runs, reports and the audit log (default: .landfall)"};
 inline constexpr Parameter kEstate{"estate", ValueType::kText, "NAME",
                                    "One of the workspace's estates (default: that of the settings file)"};
+inline constexpr Parameter kEstateFile{.name = "estate_file",
+                                       .type = ValueType::kPath,
+                                       .placeholder = "FILE",
+                                       .summary = "The estate's settings file",
+                                       .required = true,
+                                       .positional = true};
+inline constexpr Parameter kRequestId{"request_id", ValueType::kText, "ID",
+                                      "A request that is repeated with the same id has no second effect"};
+inline constexpr Parameter kStore{"store", ValueType::kConnection, "URL",
+                                  "A team's PostgreSQL for runs and the audit log"};
+inline constexpr Parameter kOtlpEndpoint{"otlp_endpoint", ValueType::kText, "URL",
+                                         "An OpenTelemetry collector, for traces"};
+inline constexpr Parameter kOtlpAuthorization{"otlp_authorization", ValueType::kReference, "REF",
+                                              "Where the collector's Authorization header is"};
+inline constexpr Parameter kAppRole{"app_role", ValueType::kText, "ROLE",
+                                    "The application's role, for the checks after cutover"};
+inline constexpr Parameter kSmokeQueries{"smoke_queries", ValueType::kText, "SQL",
+                                         "A statement that must run after cutover; it is rolled back", Shape::kList};
+inline constexpr std::array<std::string_view, 6> kHalts = {"DISCOVERED", "ANALYZED",  "RISK_ASSESSED",
+                                                           "PLANNED",    "MIGRATING", "VALIDATING"};
+inline constexpr Parameter kUntil{
+    "until", ValueType::kText, "STATE", "Stop as soon as the run is in this state", Shape::kOne, kHalts};
 inline constexpr Parameter kSource{"source", ValueType::kLocation, "SRC",
                                    "The export folder or file, or the database's URL"};
 inline constexpr Parameter kSourcePassword{"source_password", ValueType::kReference, "REF",
@@ -52,6 +74,8 @@ inline constexpr Parameter kTargetRate{"target_rate", ValueType::kSize, "SIZE",
                                        "Write or read at most this much of the target a second"};
 inline constexpr Parameter kWorkers{"workers", ValueType::kCount, "N",
                                     "Leave the rows to this many `landfall worker` processes"};
+inline constexpr Parameter kMostListed{"limit", ValueType::kNumber, "N", "Show at most so many (default: 50)"};
+inline constexpr std::uint32_t kUsuallyListed = 50;
 inline constexpr Parameter kRun{"run", ValueType::kText, "ID", "An earlier run (default: the latest)"};
 
 // How scripts are read and converted: for `convert` and `migrate`.

@@ -8,17 +8,20 @@ namespace landfall::operations {
 std::span<const Operation> operation_table() {
   static const std::vector<Operation> kTable = [] {
     std::vector<Operation> table = {
-        init_operation(),         export_script_operation(), assess_operation(),    impact_operation(),
-        demo_operation(),         convert_operation(),       scan_operation(),      migrate_operation(),
-        wave_list_operation(),    wave_hold_operation(),     wave_open_operation(), status_operation(),
-        verify_operation(),       repair_operation(),        worker_operation(),    approve_operation(),
-        cutover_operation(),      rollback_operation(),      discard_operation(),   stop_operation(),
-        audit_verify_operation(),
+        init_operation(),   export_script_operation(), assess_operation(),    impact_operation(),
+        demo_operation(),   convert_operation(),       scan_operation(),      migrate_operation(),
+        fork_operation(),   wave_list_operation(),     wave_hold_operation(), wave_open_operation(),
+        worker_operation(), accept_operation(),
     };
-    for (const auto part : {weekend_operations, agent_operations, tool_operations, console_operations})
+    for (const auto part :
+         {status_operations, comparing_operations, consent_operations, switching_operations, weekend_operations,
+          estate_operations, registry_operations, record_operations, bundle_operations, metrics_operations,
+          agent_operations, tool_operations, console_operations})
       table.append_range(part());
-    for (Operation& operation : table)
+    for (Operation& operation : table) {
       operation.parameters.insert(operation.parameters.end(), {kWorkspace, kConfig, kEstate});
+      if (takes_lock(operation)) operation.parameters.push_back(kRequestId);
+    }
     return table;
   }();
   return kTable;

@@ -14,16 +14,18 @@ Operation migrate_operation();
 Operation wave_list_operation();
 Operation wave_hold_operation();
 Operation wave_open_operation();
-Operation status_operation();
-Operation verify_operation();
-Operation repair_operation();
+Operation fork_operation();
 Operation worker_operation();
-Operation approve_operation();
-Operation cutover_operation();
-Operation rollback_operation();
-Operation discard_operation();
-Operation stop_operation();
-Operation audit_verify_operation();
+Operation accept_operation();
+std::vector<Operation> status_operations();
+std::vector<Operation> comparing_operations();
+std::vector<Operation> consent_operations();
+std::vector<Operation> switching_operations();
+std::vector<Operation> estate_operations();
+std::vector<Operation> registry_operations();
+std::vector<Operation> record_operations();
+std::vector<Operation> bundle_operations();
+std::vector<Operation> metrics_operations();
 
 // Each of these is in the table.cpp of its folder.
 std::vector<Operation> tool_operations();

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "control/either_store.h"
 #include "control/workspace.h"
 #include "support/folder.h"
 #include "support/must.h"
@@ -19,7 +20,7 @@ using testing::HasSubstr;
 constexpr int kStateCount = std::to_underlying(kDiscarded) + 1;
 const Approval kSomeApproval{"dba", 100, 200, {"plan", "code", "verification"}};
 
-class StoreTest : public testing::Test {
+class StoreTest : public EitherStore {
  protected:
   void advance_to_gate() {
     while (run_.state != kReadyForApproval) {
@@ -27,15 +28,31 @@ class StoreTest : public testing::Test {
     }
   }
 
-  test::Folder folder_;
-  Store store_ = must(Store::open(folder_.path("state.db")));
-  control::Run run_ = must(store_.start_run("dba", "/export", ""));
+  control::Run run_ = must(store_.start_run({"dba"}, "/export", ""));
 };
 
-TEST(NewRun, StartsWithItsEvidence) {
-  const test::Folder folder;
-  Store store = must(Store::open(folder.path("state.db")));
-  const control::Run run = must(store.start_run("dba", "/export", "", {{"settings", "{}"}, {"hash", "ab"}}));
+INSTANTIATE_TEST_SUITE_P(Stores, StoreTest, testing::Bool());
+
+TEST_P(StoreTest, AnyBytesComeBackAsTheyWere) {
+  const std::string bytes("100% ?\0\xff\xc3\xa9 %41 '", 16);
+  must(store_.put_evidence(run_, bytes, bytes));
+  EXPECT_EQ(must(store_.evidence(run_, bytes)), bytes);
+}
+
+TEST_P(StoreTest, AnEventWithTheSameKeyIsKeptOnce) {
+  for (int time = 0; time < 2; ++time) must(store_.add_event(run_, {.kind = "note", .once = "key"}, "dba"));
+  EXPECT_EQ(must(store_.events(run_)).size(), 2);
+}
+
+TEST_P(StoreTest, AnotherEstateSeesNoneOfItsRuns) {
+  Store other = must(Store::open(location_, "other"));
+  EXPECT_FALSE(must(other.find_run(run_.id)));
+  EXPECT_FALSE(must(other.latest_run()));
+}
+
+TEST_P(StoreTest, ARunStartsWithItsEvidence) {
+  Store& store = store_;
+  const control::Run run = must(store.start_run({"dba"}, "/export", "", {{"settings", "{}"}, {"hash", "ab"}}));
   EXPECT_EQ(must(store.evidence(run, "settings")), "{}");
   EXPECT_EQ(must(store.evidence(run, "hash")), "ab");
 }
@@ -69,25 +86,25 @@ TEST(RunStates, OnlyTheListedTransitionsAreAllowed) {
   }
 }
 
-TEST_F(StoreTest, ARefusedTransitionChangesNothing) {
+TEST_P(StoreTest, ARefusedTransitionChangesNothing) {
   EXPECT_THAT(error_of(store_.advance(run_, kCutover, "dba")), HasSubstr("cannot go from REQUESTED to CUTOVER"));
   EXPECT_EQ(must(store_.latest_run())->state, kRequested);
   EXPECT_EQ(must(store_.events(run_)).size(), 1);
 }
 
-TEST_F(StoreTest, ATransitionIsUndoneIfItsEventCannotBeWritten) {
-  must(must(Sqlite::open(folder_.path("state.db"))).execute("DROP TABLE events"));
+TEST_P(StoreTest, ATransitionIsUndoneIfItsEventCannotBeWritten) {
+  must(store_.database().execute("DROP TABLE events"));
   EXPECT_THAT(error_of(store_.advance(run_, kDiscovered, "dba")), HasSubstr("events"));
   EXPECT_EQ(must(store_.latest_run())->state, kRequested);
 }
 
-TEST_F(StoreTest, AStaleCopyOfARunCannotMoveIt) {
+TEST_P(StoreTest, AStaleCopyOfARunCannotMoveIt) {
   control::Run stale = run_;
   must(store_.advance(run_, kDiscarded, "dba"));
   EXPECT_THAT(error_of(store_.advance(stale, kDiscovered, "dba")), HasSubstr("is no longer REQUESTED"));
 }
 
-TEST_F(StoreTest, AnApprovalIsVoidedByVerifyingAndUsedUpByCutover) {
+TEST_P(StoreTest, AnApprovalIsVoidedByVerifyingAndUsedUpByCutover) {
   advance_to_gate();
   must(store_.approve(run_, kSomeApproval));
   EXPECT_EQ(must(store_.open_approval(run_))->covers, kSomeApproval.covers);
@@ -104,7 +121,7 @@ TEST(Store, NoRandomWalkReachesCutoverButStraightFromAnApproval) {
   std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the walk must be repeatable
   int cutovers = 0;
   for (int walk = 0; walk < 200; ++walk) {
-    control::Run run = must(store.start_run("dba", "/export", ""));
+    control::Run run = must(store.start_run({"dba"}, "/export", ""));
     bool just_approved = false;
     for (int step = 0; step < 400; ++step) {
       const auto to = static_cast<RunState>(random() % (kStateCount - 1));  // any but DISCARDED, which ends a walk
@@ -120,9 +137,9 @@ TEST(Store, NoRandomWalkReachesCutoverButStraightFromAnApproval) {
   EXPECT_GT(cutovers, 10);
 }
 
-TEST_F(StoreTest, AnotherFormatIsRefused) {
-  must(must(Sqlite::open(folder_.path("state.db"))).execute("PRAGMA user_version = 99"));
-  EXPECT_THAT(error_of(Store::open(folder_.path("state.db"))), HasSubstr("has format 99"));
+TEST_P(StoreTest, AnotherFormatIsRefused) {
+  must(store_.database().set_format(99));
+  EXPECT_THAT(error_of(Store::open(location_)), HasSubstr("has format 99"));
 }
 
 TEST(Approvals, HoldOnlyForWhatTheyCoverAndUntilTheyExpire) {
@@ -136,12 +153,13 @@ TEST(Approvals, HoldOnlyForWhatTheyCoverAndUntilTheyExpire) {
               HasSubstr("the verification changed"));
 }
 
-TEST(Workspaces, HaveOneWriterAtATime) {
+TEST_P(StoreTest, AnEstateHasOneWriterAtATime) {
   const test::Folder folder;
-  Workspace second = must(Workspace::open(folder.path()));
+  Workspace second = must(Workspace::open(folder.path(), kDefaultEstate, server_ ? location_ : ""));
   {
     Workspace first = must(Workspace::open(folder.path()));
     must(first.lock());
+    EXPECT_TRUE(must(Workspace::open(folder.path(), "other")).lock());
     EXPECT_FALSE(first.is_busy());
     EXPECT_TRUE(second.is_busy());
     EXPECT_THAT(error_of(second.lock()), HasSubstr("another landfall command"));

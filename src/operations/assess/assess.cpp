@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "control/clock.h"
 #include "control/workspace.h"
+#include "operations/assess/application.h"
 #include "operations/assess/assessment_folder.h"
 #include "operations/ends.h"
 #include "operations/outcome.h"
@@ -10,7 +11,6 @@
 #include "operations/settings.h"
 #include "operations/table.h"
 #include "report/assessment/assessment.h"
-#include "sources/airflow/application_code.h"
 #include "stages/drift/dictionary.h"
 
 namespace landfall::operations {
@@ -24,16 +24,6 @@ Result<std::optional<drift::Snapshot>> earlier_assessment(const Call& call, cons
   Result<drift::Snapshot> last = last_assessment(*call.workspace);
   if (last && last->source == source) return *std::move(last);
   return std::nullopt;
-}
-
-// The source's own scripts are no application, should they lie in its folder.
-Result<catalog::Application> read_application(const Call& call) {
-  if (!call.arguments.has(kApp)) return {};
-  const Activity activity(call.caller.progress(), "reading the application", 0, Progress::Unit::kSteps);
-  std::vector<std::string> excluded = call.arguments.list(kOverrides);
-  excluded.push_back(call.workspace->folder());
-  if (names_a_path(kSource, call.arguments.text(kSource))) excluded.push_back(call.arguments.text(kSource));
-  return sources::read_application_code(call.arguments.text(kApp), excluded);
 }
 
 std::string describe_causes(const assess::Assessment& assessment) {
@@ -98,7 +88,7 @@ Result<Outcome> handle_assess(const Call& call) {
   const std::string address = LF_TRY(source_address(settings));
   const std::optional<drift::Snapshot> earlier = LF_TRY(earlier_assessment(call, address));
   compiler::Options options = LF_TRY(compiler_options(settings));
-  const catalog::Application application = LF_TRY(read_application(call));
+  const catalog::Application application = LF_TRY(read_application(call, settings));
   const std::unique_ptr<rows::Source> source = LF_TRY(open_source(call, settings, ""));
 
   assess::Assessment assessment =

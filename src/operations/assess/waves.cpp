@@ -35,8 +35,8 @@ Result<WavePlan> assessed_waves(const control::Workspace& workspace) {
   return waves;
 }
 
-Result<WavePlan> waves_in_force(control::Workspace& workspace) {
-  const std::optional<control::Run> run = LF_TRY(workspace.store().latest_run());
+Result<WavePlan> waves_in_force(control::Workspace& workspace, std::optional<control::Run> run = {}) {
+  if (!run) run = LF_TRY(workspace.store().latest_run());
   const std::string kept =
       run && !is_finished(run->state) ? LF_TRY(workspace.store().evidence(*run, kWavesEvidence)).value_or("") : "";
   if (kept.empty()) return assessed_waves(workspace);
@@ -130,7 +130,7 @@ Result<bool> load_waves(Migration& migration, stages::Plan& plan, FunctionRef<Re
   control::Workspace& workspace = migration.workspace();
   if (!migration.given().has(kWave) && !has_holds(workspace) && LF_TRY(migration.kept(kWavesEvidence)).empty())
     return true;
-  WavePlan waves = LF_TRY(waves_in_force(workspace));
+  WavePlan waves = LF_TRY(waves_in_force(workspace, migration.run()));
   LF_TRY(check_waves_fit(waves, migration, plan));
   const auto keep = [&] { return migration.keep(kWavesEvidence, to_text(nlohmann::json(waves))); };
   LF_TRY(keep());
@@ -157,7 +157,7 @@ Result<bool> load_waves(Migration& migration, stages::Plan& plan, FunctionRef<Re
 }
 
 Result<Outcome> describe_waves(const Migration& migration) {
-  const WavePlan waves = LF_TRY(waves_in_force(migration.workspace()));
+  const WavePlan waves = LF_TRY(waves_in_force(migration.workspace(), migration.run()));
   Outcome outcome = list_waves(migration.workspace(), waves,
                                std::format("Run {} has loaded {} of {} into staging.\n", migration.run().id,
                                            waves.loaded, counted(waves.count, "wave")));

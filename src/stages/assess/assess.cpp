@@ -3,7 +3,7 @@
 #include "stages/assess/parts.h"
 
 namespace landfall::assess {
-Result<Assessment> assess(const Request& request, packs::Packs packs) {
+Result<Assessment> trace_estate(const Request& request, packs::Packs packs) {
   Assessment assessment{
       .packs = std::move(packs), .estate = &request.source.estate(), .passed_over = request.application.passed_over};
   {
@@ -16,10 +16,20 @@ Result<Assessment> assess(const Request& request, packs::Packs packs) {
     facts.table = &assessment.estate->tables[i];
     facts.layout = &assessment.traced.conversion.layout.tables[i];
   }
+  return assessment;
+}
+
+Result<> appraise(const Request& request, Assessment& assessment) {
   LF_TRY(survey_tables(request, assessment));
   weigh_work(assessment);
   find_cycles(assessment);
   rate_risk(assessment);
+  return {};
+}
+
+Result<Assessment> assess(const Request& request, packs::Packs packs) {
+  Assessment assessment = LF_TRY(trace_estate(request, std::move(packs)));
+  LF_TRY(appraise(request, assessment));
   advise_indexes(assessment);
   plan_waves(assessment);
   return assessment;

@@ -34,7 +34,7 @@ Result<> survey_tables(const Request& request, Assessment& assessment) {
   LF_TRY(run_in_parallel(tables.size(), request.jobs, {}, [&](std::size_t table, const auto&) -> Result<> {
     const NodeId node = assessment.traced.tables[table];
     PersonalSample sample(patterns, tables[table]);
-    assessment.facts[node].size = LF_TRY(measure_and_sample(request.source, table, sample));
+    if (request.reads_rows) assessment.facts[node].size = LF_TRY(measure_and_sample(request.source, table, sample));
     found[table] = sample.columns(node);
     request.progress.advance(1);
     return {};

@@ -1,5 +1,7 @@
 #include "stages/cutover/cutover.h"
 
+#include <set>
+
 #include "base/quantities.h"
 #include "base/stopwatch.h"
 #include "base/strings.h"
@@ -17,6 +19,17 @@ Result<> check_evidence(const Plan& plan, const Verification& verification) {
     return fail(Failure::kDenied, "the verification is not of the plan of run {}", plan.blueprint.run);
   }
   if (!verification.passed()) return fail(Failure::kDenied, "run {} has not passed verification", plan.blueprint.run);
+  return {};
+}
+
+Result<> check_receipts(const Plan& plan, rows::StagingArea& area) {
+  std::set<std::pair<std::size_t, std::size_t>> loaded;
+  for (const rows::Receipt& receipt : LF_TRY(area.receipts())) loaded.emplace(receipt.table, receipt.chunk);
+  for (const PlannedChunk& chunk : plan.chunks) {
+    if (loaded.contains({chunk.table, chunk.source.index})) continue;
+    return fail(Failure::kDenied, "run {} no longer has its receipts for table {}", plan.blueprint.run,
+                to_string(plan.blueprint.tables[chunk.table].source_name));
+  }
   return {};
 }
 
@@ -72,6 +85,7 @@ Result<> check_gate(const Context& context, rows::Source& source, const Plan& pl
       LF_TRY(area->fingerprint()) != verification.target_fingerprint) {
     return fail(Failure::kDenied, "the target has changed since it was verified");
   }
+  LF_TRY(check_receipts(plan, *area));
   const std::string obstacles = LF_TRY(describe_obstacles(context, plan));
   if (obstacles.empty()) return {};
   return with_hint(fail(Failure::kFailed, "cannot cut over run {}: {}", plan.blueprint.run, obstacles),

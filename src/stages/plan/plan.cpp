@@ -114,11 +114,11 @@ struct PlanHashes {
 };
 
 PlanHashes hash_plan(Plan plan) {
-  Plan code;
-  code.blueprint.steps = std::exchange(plan.blueprint.steps, {});
+  std::string code_hash = sha256(code_text(plan));
+  plan.blueprint.steps.clear();
   plan.plan_hash.clear();
   plan.code_hash.clear();
-  return {sha256(to_json(plan)), sha256(to_json(code))};
+  return {sha256(to_json(plan)), std::move(code_hash)};
 }
 
 std::string_view describe_placement(rows::Placement placement) {
@@ -163,10 +163,20 @@ Result<Plan> plan_conversion(const Context& context, rows::Source& source, const
   plan.chunks = LF_TRY(plan_chunks(context, source, plan.blueprint.tables));
   plan.source_fingerprint = LF_TRY(source.fingerprint());
   plan.definitions_hash = hash_definitions(source.estate());
+  set_hashes(plan);
+  return plan;
+}
+
+std::string code_text(const Plan& plan) {
+  Plan code;
+  code.blueprint.steps = plan.blueprint.steps;
+  return to_json(code);
+}
+
+void set_hashes(Plan& plan) {
   PlanHashes hashes = hash_plan(plan);
   plan.plan_hash = std::move(hashes.plan);
   plan.code_hash = std::move(hashes.code);
-  return plan;
 }
 
 Result<std::string> describe_obstacles(const Context& context, const Plan& plan) {

@@ -73,6 +73,9 @@ struct Plan {
 // For each of the blueprint's tables.
 std::vector<std::uint64_t> estimate_table_bytes(const Plan& plan);
 
+// Every statement that is installed, as the JSON whose hash is `code_hash`.
+std::string code_text(const Plan& plan);
+void set_hashes(Plan& plan);
 // Fails unless the plan's hashes are those of its contents, as after it was edited on disk.
 [[nodiscard]] Result<> check_hashes(const Plan& plan);
 

@@ -92,20 +92,26 @@ Result<> Area::create(const std::string& plan_hash) {
   for (const EmbeddedFile& script : postgres_record_scripts()) sql += script.content;
   sql += std::format("INSERT INTO run (id, plan_hash) VALUES ({}, {});", quote_literal(blueprint_.run),
                      quote_literal(plan_hash));
+  for (const catalog::TargetSchema& schema : blueprint_.schemas)
+    sql += std::format("CREATE SCHEMA {};", quote_identifier(schema.staging));
+  return db->execute(std::format("{} {} {}; COMMIT", sql, contents_sql(), kCommitDurably));
+}
+
+std::string Area::contents_sql() const {
+  std::string sql;
   for (const catalog::TargetSchema& schema : blueprint_.schemas) {
-    sql +=
-        std::format("CREATE SCHEMA {}; INSERT INTO schemas VALUES ({}, {}, {});", quote_identifier(schema.staging),
-                    quote_literal(schema.live), quote_literal(schema.staging), schema.live == blueprint_.helper_schema);
-    if (!schema.users) continue;
     std::vector<std::string> users;
-    for (const std::string& user : *schema.users) users.push_back(quote_literal(user));
-    sql += std::format("UPDATE schemas SET users = ARRAY[{}]::name[] WHERE live = {};", join(users, ", "),
-                       quote_literal(schema.live));
+    for (const std::string& user : schema.users.value_or({})) users.push_back(quote_literal(user));
+    sql +=
+        std::format("INSERT INTO {} VALUES ({}, {}, {}, {});", on_records("records.schemas"),
+                    quote_literal(schema.live), quote_literal(schema.staging), schema.live == blueprint_.helper_schema,
+                    schema.users ? std::format("ARRAY[{}]::name[]", join(users, ", ")) : "NULL");
   }
   for (std::size_t i = 0; i < blueprint_.tables.size(); ++i) {
-    sql += std::format("INSERT INTO tables VALUES ({}, {});", i, quote_literal(staged_name(blueprint_.tables[i].name)));
+    sql += std::format("INSERT INTO {} VALUES ({}, {});", on_records("records.tables"), i,
+                       quote_literal(staged_name(blueprint_.tables[i].name)));
   }
-  return db->execute(std::format("{} {}; COMMIT", sql, kCommitDurably));
+  return sql;
 }
 
 Result<bool> Area::has_noted_definitions(Connection& db) {
@@ -185,27 +191,38 @@ Result<std::map<std::size_t, StepOutcome>> Area::step_outcomes() {
   return outcomes;
 }
 
+// Keys outside the sequence's range can never collide with it, and passing a key at its very end, such as a sentinel of
+// 2147483647, would use it up.
+Result<std::vector<std::string>> Area::overtaking_keys(Connection& db, const rows::TargetSequence& sequence,
+                                                       rows::Placement placement) const {
+  const auto name_of = [&](const catalog::TargetName& name) {
+    return placement == rows::Placement::kLive ? qualified_name(name) : staged_name(name);
+  };
+  std::vector<std::string> clauses;
+  const Rows settings = LF_TRY(db.query(kSequenceRange, {name_of(sequence.name)}));
+  // Verification reports a sequence that is not there.
+  if (settings.empty()) return clauses;
+  const std::int64_t step = settings.integer(0, 0);
+  for (const rows::TargetSequence::Key& key : sequence.keys) {
+    const rows::TargetTable& table = blueprint_.tables[key.table];
+    clauses.push_back(std::format(
+        "(SELECT last_value + is_called::int * {0}::numeric, {0} FROM {1}) AS sequence (next, step), "
+        "(SELECT {2}({3})::numeric FROM {4} WHERE {3} BETWEEN {5} AND {6} "
+        "AND {3} + {0}::numeric BETWEEN {5} AND {6}) AS furthest (key) "
+        "WHERE (key - next) * step >= 0",
+        std::format("({})", step), name_of(sequence.name), step > 0 ? "max" : "min",
+        key_as_number(table.columns[key.column]), name_of(table.name), settings.text(0, 1), settings.text(0, 2)));
+  }
+  return clauses;
+}
+
+// It advances by whole steps, to keep its residue.
 Result<> Area::advance_sequence(std::size_t sequence, const std::stop_token& stop) {
   const rows::TargetSequence& planned = blueprint_.sequences[sequence];
-  const std::string name = staged_name(planned.name);
   const Lease db = LF_TRY(pool_.lease(stop));
-  const Rows settings = LF_TRY(db->query(kSequenceRange, {name}));
-  // Verification reports a sequence that is not there.
-  if (settings.empty()) return {};
-  const std::int64_t step = settings.integer(0, 0);
-  for (const rows::TargetSequence::Key& key : planned.keys) {
-    const rows::TargetTable& table = blueprint_.tables[key.table];
-    // Keys outside the sequence's range can never collide with it, and passing a key at its very end, such as a
-    // sentinel of 2147483647, would use it up. It advances by whole steps, to keep its residue.
-    LF_TRY(db->execute(
-        std::format("SELECT setval($1, (next + div(key - next, {0}) * {0})::bigint) "
-                    "FROM (SELECT last_value + is_called::int * {0}::numeric FROM {1}) AS sequence (next), "
-                    "(SELECT {2}({3})::numeric FROM {4} WHERE {3} BETWEEN {5} AND {6} "
-                    "AND {3} + {0}::numeric BETWEEN {5} AND {6}) AS furthest (key) "
-                    "WHERE (key - next) * {0} >= 0",
-                    std::format("({})", step), name, step > 0 ? "max" : "min", key_as_number(table.columns[key.column]),
-                    staged_name(table.name), settings.text(0, 1), settings.text(0, 2)),
-        {name}));
+  for (const std::string& overtaken : LF_TRY(overtaking_keys(*db, planned, rows::Placement::kStaged))) {
+    LF_TRY(db->execute("SELECT setval($1, (next + div(key - next, step) * step)::bigint) FROM " + overtaken,
+                       {staged_name(planned.name)}));
   }
   return {};
 }

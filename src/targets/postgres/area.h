@@ -2,14 +2,21 @@
 #pragma once
 #include <atomic>
 #include <map>
+#include <set>
 #include <span>
 
 #include "rows/amendment.h"
 #include "rows/recorder.h"
+#include "rows/revision.h"
+#include "rows/smoke.h"
 #include "targets/postgres/pool.h"
 
 namespace landfall::postgres {
-class Area final : public rows::StagingArea, public rows::Amendable, public rows::Recorder {
+class Area final : public rows::StagingArea,
+                   public rows::Amendable,
+                   public rows::Recorder,
+                   public rows::Revisable,
+                   public rows::SmokeTestable {
  public:
   Area(Pool& pool, const rows::Blueprint& blueprint);
 
@@ -60,6 +67,13 @@ class Area final : public rows::StagingArea, public rows::Amendable, public rows
   Result<std::vector<std::string>> table_marks() override;
   Result<std::vector<rows::Defect>> find_defects(const std::stop_token& stop) override;
 
+  // area_revision.cpp
+  Result<> revise(const rows::Blueprint& earlier, const std::string& earlier_hash, const std::string& plan_hash,
+                  const std::stop_token& stop) override;
+
+  // area_smoke.cpp
+  Result<rows::SmokeResult> smoke_test(const rows::SmokeTest& test, const std::stop_token& stop) override;
+
   // area_switch.cpp
   Result<> seal(const std::stop_token& stop) override;
   Result<std::vector<std::string>> go_live(const std::string& verified, const std::stop_token& stop) override;
@@ -97,6 +111,14 @@ class Area final : public rows::StagingArea, public rows::Amendable, public rows
   Result<std::vector<std::string>> table_marks(Connection& db) const;
   // They count as not filled, and so are filled again from the new rows.
   Result<> empty_materialized_views(Connection& db) const;
+  // Records the blueprint's schemas and tables.
+  [[nodiscard]] std::string contents_sql() const;
+  // For each column that the sequence fills, what follows FROM in a query that has a row if a `key` is not behind
+  // `next`.
+  Result<std::vector<std::string>> overtaking_keys(Connection& db, const rows::TargetSequence& sequence,
+                                                   rows::Placement placement) const;
+  // Drops what `earlier` built and this blueprint does not. Returns the steps of this one that are done.
+  Result<std::set<std::size_t>> demolish(Connection& db, const rows::Blueprint& earlier) const;
   Result<bool> has_noted_definitions(Connection& db);
   Result<rows::Placement> placement(Connection& db) const;
   // The keys of some rows that break a check which `step` has just failed to add.

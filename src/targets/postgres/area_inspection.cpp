@@ -2,19 +2,11 @@
 #include <set>
 
 #include "targets/postgres/area.h"
+#include "targets/postgres/catalog_entry.h"
 
 namespace landfall::postgres {
 namespace {
 using catalog::Creation;
-
-// As definitions() in records/2_inspection.sql has them.
-struct CatalogEntry {
-  std::string kind;
-  catalog::TargetName object;
-  std::string member;
-
-  auto operator<=>(const CatalogEntry&) const = default;
-};
 
 // Ends with whether each is missing, changed or added. The parts of an added table are not listed as well.
 constexpr const char* kPresentAndBuilt = R"(
@@ -24,12 +16,6 @@ SELECT kind, schema, name, member, coalesce(built.relation, now.relation),
                                      (schema, now.relation) IN (SELECT schema, relation FROM records.built))
 FROM records.definitions() AS now FULL JOIN records.built USING (kind, schema, name, member)
 ORDER BY schema, name, kind, member)";
-
-CatalogEntry entry_for(const Creation& creation) {
-  constexpr std::array kKinds{"table",   "view",    "sequence", "index", "constraint",
-                              "default", "trigger", "routine",  "type"};
-  return {kKinds.at(std::to_underlying(creation.kind)), creation.object, creation.member};
-}
 
 rows::Defect defect_of(const CatalogEntry& entry, std::string_view relation, std::string_view complaint) {
   const bool is_of_column = entry.kind == "column" || entry.kind == "default";

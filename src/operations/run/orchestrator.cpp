@@ -2,17 +2,19 @@
 
 #include <filesystem>
 
-#include "base/files.h"
 #include "base/quantities.h"
 #include "base/stopwatch.h"
 #include "compiler/dblink.h"
+#include "control/policy.h"
 #include "control/redact.h"
 #include "operations/assess/waves.h"
-#include "operations/briefing.h"
+#include "operations/run/advice.h"
+#include "operations/run/incidents.h"
+#include "operations/run/planning.h"
+#include "operations/run/reporting.h"
+#include "operations/run/subscribers.h"
 #include "operations/run_settings.h"
 #include "operations/settings.h"
-#include "report/document.h"
-#include "report/html.h"
 #include "stages/code/code.h"
 #include "stages/retry.h"
 #include "stages/schema/schema.h"
@@ -23,11 +25,13 @@ namespace landfall::operations {
 namespace {
 using control::RunState;
 
+constexpr std::string_view kAutomatic = "automatic repair";
+
 class Orchestrator {
  public:
   // The source is opened first, so that a mistyped path starts no server.
   static Result<Orchestrator> connect(Migration& migration) {
-    LF_TRY(migration.check_settings());
+    LF_TRY(migration.has_revised_settings());
     rows::Source* source = LF_TRY(migration.source(LF_TRY(migration.kept(evidence::kSnapshot))));
     LF_TRY(migration.keep(evidence::kSnapshot, source->snapshot()));
     stages::Context context = LF_TRY(migration.context());
@@ -35,40 +39,36 @@ class Orchestrator {
   }
 
   Result<> migrate() {
-    plan_ = LF_TRY(migration_.state() == RunState::kRequested ? make_plan() : stored_plan());
-    if (migration_.state() != RunState::kMigrating) {
-      LF_TRY(post_assignment());
-      return validate();
+    if (migration_.state() < RunState::kPlanned) LF_TRY(plan_run(migration_, context_, source_));
+    if (migration_.state() < RunState::kPlanned) return {};
+    LF_TRY(take_plan());
+    LF_TRY(deliver_events(migration_));
+    if (migration_.has_reached_its_halt()) return {};
+    if (migration_.state() == RunState::kPlanned) LF_TRY(migration_.advance(RunState::kMigrating));
+    if (migration_.has_reached_its_halt()) return {};
+    if (migration_.state() == RunState::kRemediating) {
+      LF_TRY(rewrite_rows("repair"));
+    } else {
+      if (!LF_TRY(build())) return {};
+      LF_TRY(withdraw_verification(migration_));
+      if (migration_.has_reached_its_halt()) return {};
+      LF_TRY(validate());
     }
-    LF_TRY(perform([&] { return stages::create_schema(context_, plan_); }));
-    LF_TRY(post_assignment());
-    const std::size_t loaded = LF_TRY(perform([&] { return stages::count_loaded_chunks(context_, plan_); }));
-    if (loaded == 0 && !LF_TRY(migration_.settings()).is_on(kSkipChecks)) LF_TRY(check_rows());
-    if (!LF_TRY(load_waves(migration_, plan_, [&] { return load_rows(loaded); }))) return {};
-    LF_TRY(load_rows(loaded));
-    LF_TRY(perform([&] { return stages::build_indexes(context_, plan_); }));
-    // A table's constraints and statistics take one core, which leaves the others free.
-    if (!source_reading_ && !workers())
-      source_reading_ = std::make_unique<stages::SourceReading>(context_, source_, plan_);
-    LF_TRY(perform([&] { return stages::add_constraints(context_, plan_); }));
-    LF_TRY(perform([&] { return stages::install_code(context_, plan_); }));
-    return validate();
+    return remediate();
   }
 
   Result<> verify() {
-    plan_ = LF_TRY(stored_plan());
+    LF_TRY(take_plan());
     LF_TRY(stages::dismiss_workers(context_, plan_));
     LF_TRY(stages::forget_readings(context_, plan_));
-    LF_TRY(post_assignment());
+    LF_TRY(build());
     return validate();
   }
 
   Result<> repair() {
-    plan_ = LF_TRY(stored_plan());
-    LF_TRY(stages::forget_readings(context_, plan_));
-    stages::Repair repair = LF_TRY(perform([&] { return stages::repair(context_, source_, plan_); }));
-    LF_TRY(migration_.keep(evidence::kRepair, to_json(repair.evidence)));
-    return conclude(std::move(repair.verification));
+    LF_TRY(take_plan());
+    if (is_revised_) LF_TRY(build());
+    return rewrite_rows("repair");
   }
 
  private:
@@ -79,6 +79,68 @@ class Orchestrator {
   template <class Stage>
   auto perform(const Stage& stage) -> decltype(stage()) {
     return stages::retrying(context_, context_.stop, stage);
+  }
+
+  Result<> take_plan() {
+    plan_ = LF_TRY(current_plan(migration_, context_, source_));
+    is_revised_ = LF_TRY(needs_building(migration_));
+    return {};
+  }
+
+  // Whatever staging lacks of the plan. False if a wave is still to come.
+  Result<bool> build() {
+    const bool is_first = migration_.state() == RunState::kMigrating;
+    if (!is_first && !is_revised_) return post_assignment().transform([] { return true; });
+    LF_TRY(perform([&] { return stages::create_schema(context_, plan_); }));
+    if (is_revised_) {
+      LF_TRY(stages::dismiss_workers(context_, plan_));
+      LF_TRY(stages::forget_readings(context_, plan_));
+    }
+    LF_TRY(post_assignment());
+    const std::size_t loaded = LF_TRY(perform([&] { return stages::count_loaded_chunks(context_, plan_); }));
+    if (is_first && loaded == 0 && !LF_TRY(migration_.settings()).is_on(kSkipChecks)) LF_TRY(check_rows());
+    if (is_first && !LF_TRY(load_waves(migration_, plan_, [&] { return load_rows(loaded); }))) return false;
+    if (is_first || loaded < plan_.chunks.size()) LF_TRY(load_rows(loaded));
+    LF_TRY(perform([&] { return stages::build_indexes(context_, plan_); }));
+    // A table's constraints and statistics take one core, which leaves the others free.
+    if (is_first && !source_reading_ && !workers() && !migration_.given().has(kUntil))
+      source_reading_ = std::make_unique<stages::SourceReading>(context_, source_, plan_);
+    LF_TRY(perform([&] { return stages::add_constraints(context_, plan_); }));
+    LF_TRY(perform([&] { return stages::install_code(context_, plan_); }));
+    LF_TRY(migration_.keep(evidence::kUnbuilt, ""));
+    return true;
+  }
+
+  Result<> rewrite_rows(std::string_view how) {
+    LF_TRY(require_provider(migration_, control::capability::kValidation));
+    LF_TRY(stages::forget_readings(context_, plan_));
+    stages::Repair repair = LF_TRY(perform([&] { return stages::repair(context_, source_, plan_); }));
+    LF_TRY(migration_.keep(evidence::kRepair, to_json(repair.evidence)));
+    LF_TRY(withdraw_verification(migration_));
+    return conclude(std::move(repair.verification), how);
+  }
+
+  // Since the run last passed, so that resuming does not start the count again.
+  Result<int> count_automatic_repairs() {
+    int repairs = 0;
+    for (const control::Event& event : LF_TRY(migration_.workspace().store().events(migration_.run()))) {
+      repairs = event.state == RunState::kPassed ? 0 : repairs + (event.detail == kAutomatic ? 1 : 0);
+    }
+    return repairs;
+  }
+
+  // With workers, the rows are too many for one process to start on unasked.
+  Result<> remediate() {
+    while (migration_.state() == RunState::kFailed && is_safe_to_repair(symptoms_) && !workers() &&
+           LF_TRY(count_automatic_repairs()) < migration_.call().governance->automatic_repairs) {
+      const stages::Symptom& first = symptoms_.front();
+      context_.progress.note(std::format("verification failed ({} in {}: {}), which a repair can mend",
+                                         to_string(first.kind), first.object, first.summary));
+      LF_TRY(migration_.advance(RunState::kInvestigating));
+      LF_TRY(migration_.advance(RunState::kRemediating, kAutomatic));
+      LF_TRY(rewrite_rows(kAutomatic));
+    }
+    return {};
   }
 
   [[nodiscard]] std::optional<std::size_t> workers() const { return migration_.given().count(kWorkers); }
@@ -129,76 +191,30 @@ class Orchestrator {
     return migration_.keep(evidence::kLoad, to_json(load));
   }
 
-  Result<stages::Plan> make_plan() {
-    const Arguments settings = LF_TRY(migration_.settings());
-    const compiler::Options options = LF_TRY(compiler_options(settings));
-    const std::vector<stages::Rule> rules = LF_TRY(stages::parse_rules(settings.mapping(kRules)));
-    const stages::Discovery discovery =
-        LF_TRY(perform([&] { return stages::discover(context_, source_, options.types, rules); }));
-    LF_TRY(migration_.keep(evidence::kTypesFromData, to_text(discovery.types.from_data)));
-    LF_TRY(migration_.advance(RunState::kDiscovered));
-    stages::Plan plan =
-        LF_TRY(perform([&] { return stages::make_plan(context_, source_, discovery, migration_.run().id, options); }));
-    LF_TRY(migration_.advance(RunState::kAnalyzed));
-    LF_TRY(perform([&] { return stages::preflight(context_, plan); }));
-    LF_TRY(migration_.advance(RunState::kRiskAssessed));
-    LF_TRY(migration_.keep(evidence::kPlan, to_json(plan)));
-    LF_TRY(write_freeze_scripts());
-    LF_TRY(migration_.advance(RunState::kPlanned));
-    LF_TRY(migration_.advance(RunState::kMigrating));
-    return plan;
-  }
-
-  Result<stages::Plan> stored_plan() {
-    stages::Plan plan = LF_TRY(migration_.read<stages::Plan>(evidence::kPlan));
-    LF_TRY(stages::check_hashes(plan));
-    return plan;
-  }
-
   Result<> validate() {
-    LF_TRY(withdraw_verification(migration_));
+    LF_TRY(require_provider(migration_, control::capability::kValidation));
     LF_TRY(await_workers(stages::Task::kVerify));
-    return conclude(LF_TRY(perform([&] { return stages::verify(context_, source_, plan_, source_reading_.get()); })));
+    return conclude(LF_TRY(perform([&] { return stages::verify(context_, source_, plan_, source_reading_.get()); })),
+                    is_revised_ ? "a changed override or type" : "a change made outside landfall");
   }
 
-  Result<> conclude(stages::Verification verification) {
+  // `after` is what was done since the last verification, should that have failed.
+  Result<> conclude(stages::Verification verification, std::string_view after) {
     LF_TRY(perform([&] { return stages::dismiss_workers(context_, plan_); }));
     LF_TRY(migration_.keep(evidence::kSnapshot, ""));
-    LF_TRY(write_script("grants.sql", plan_.grants_script));
+    LF_TRY(write_script(migration_, "grants.sql", plan_.grants_script));
     if (plan_.needs_loopback) LF_TRY(arrange_loopback(verification));
     LF_TRY(migration_.keep(evidence::kVerification, to_json(verification)));
-    LF_TRY(write_report(verification));
-    if (!verification.passed()) return migration_.advance(RunState::kFailed);
-    LF_TRY(migration_.advance(RunState::kPassed));
+    LF_TRY(write_report(migration_, context_, source_, plan_, verification));
+    symptoms_ = diagnose(plan_, verification);
+    if (!verification.passed()) return migration_.advance(RunState::kFailed, verdict_detail(symptoms_, after));
+    LF_TRY(migration_.advance(RunState::kPassed, verdict_detail({}, after)));
     return migration_.advance(RunState::kReadyForApproval);
-  }
-
-  // An earlier run's script must not pass for this one's.
-  Result<> write_script(std::string_view name, const std::string& text) {
-    const std::string path = std::format("{}/{}", migration_.workspace().folder(), name);
-    if (!text.empty()) return write_file(path, text);
-    std::error_code ignored;
-    std::filesystem::remove(path, ignored);
-    return {};
-  }
-
-  // Written once, since a frozen source would describe its frozen state as the one to go back to.
-  Result<> write_freeze_scripts() {
-    const rows::FreezeScripts scripts = source_.freeze_scripts().value_or({});
-    LF_TRY(write_script("freeze.sql", scripts.freeze));
-    return write_script("unfreeze.sql", scripts.unfreeze);
-  }
-
-  template <class Evidence>
-  Result<std::optional<Evidence>> read_if_kept(std::string_view name) const {
-    if (LF_TRY(migration_.kept(name)).empty()) return std::nullopt;
-    return migration_.read<Evidence>(name);
   }
 
   // The script is written even if this target needs none, since the code may be taken elsewhere.
   Result<> arrange_loopback(stages::Verification& verification) {
-    const std::string script = migration_.workspace().folder() + "/dblink.sql";
-    LF_TRY(write_file(script, compiler::dblink_script()));
+    const std::string script = LF_TRY(write_script(migration_, "dblink.sql", compiler::dblink_script()));
     if (LF_TRY(context_.target.provide_loopback())) return {};
     verification.findings.push_back(
         {.weight = stages::Weight::kWarning,
@@ -208,37 +224,12 @@ class Orchestrator {
     return {};
   }
 
-  Result<> write_report(const stages::Verification& verification) {
-    const Json document =
-        report::build_document({.plan = plan_,
-                                .verification = verification,
-                                .load = LF_TRY(migration_.read<stages::LoadEvidence>(evidence::kLoad)),
-                                .space = LF_TRY(read_if_kept<rows::Space>(evidence::kSpace)),
-                                .repair = LF_TRY(read_if_kept<stages::RepairEvidence>(evidence::kRepair)),
-                                .is_source_live = source_.is_live(),
-                                .notices = source_notices(verification),
-                                .source = migration_.run().source,
-                                .target = context_.target.address(),
-                                .time = control::to_iso(control::now())});
-    LF_TRY(write_file(migration_.report_path("json"), to_text(document, JsonLayout::kIndented) + "\n"));
-    LF_TRY(write_file(migration_.report_path("html"), report::render_html(document)));
-    return migration_.keep(evidence::kBrief, to_text(abridge(document)));
-  }
-
-  [[nodiscard]] std::vector<rows::Notice> source_notices(const stages::Verification& verification) const {
-    std::vector<rows::Notice> notices = verification.notices;
-    for (const Diagnostic& diagnostic : source_.diagnostics()) {
-      notices.push_back({.place = diagnostic.place,
-                         .message = std::format("{}: {}", diagnostic.spec->code, diagnostic.message),
-                         .hint = std::string(diagnostic.spec->remedy)});
-    }
-    return notices;
-  }
-
   Migration& migration_;
   rows::Source& source_;
   stages::Context context_;
   stages::Plan plan_;
+  bool is_revised_ = false;
+  std::vector<stages::Symptom> symptoms_;  // of the last verification
   double load_seconds_ = 0;
   std::unique_ptr<stages::SourceReading> source_reading_;  // borrows the members above
 };
@@ -252,7 +243,6 @@ Result<> run_and_note_problem(Migration& migration, Result<> (Orchestrator::*wor
 }
 
 Result<> start_afresh(Migration& migration, Result<> (Orchestrator::*work)()) {
-  LF_TRY(withdraw_verification(migration));
   LF_TRY(migration.keep(evidence::kSnapshot, ""));
   return run_and_note_problem(migration, work);
 }
@@ -260,14 +250,24 @@ Result<> start_afresh(Migration& migration, Result<> (Orchestrator::*work)()) {
 
 Result<> run_to_gate(Migration& migration) { return run_and_note_problem(migration, &Orchestrator::migrate); }
 
-Result<> verify_again(Migration& migration) { return start_afresh(migration, &Orchestrator::verify); }
-Result<> repair_and_verify(Migration& migration) { return start_afresh(migration, &Orchestrator::repair); }
+Result<> verify_again(Migration& migration) {
+  LF_TRY(withdraw_verification(migration));
+  return start_afresh(migration, &Orchestrator::verify);
+}
+
+Result<> repair_and_verify(Migration& migration) {
+  if (migration.state() == RunState::kFailed) LF_TRY(migration.advance(RunState::kInvestigating));
+  if (migration.state() == RunState::kInvestigating) LF_TRY(migration.advance(RunState::kRemediating));
+  if (migration.state() != RunState::kRemediating) LF_TRY(withdraw_verification(migration));
+  return start_afresh(migration, &Orchestrator::repair);
+}
 
 Result<> withdraw_verification(Migration& migration) {
   if (migration.state() != RunState::kValidating) LF_TRY(migration.advance(RunState::kValidating));
   std::error_code ignored;
   for (const std::string_view extension : {"html", "json"})
     std::filesystem::remove(migration.report_path(extension), ignored);
+  LF_TRY(migration.keep(evidence::kReport, ""));
   return migration.keep(evidence::kBrief, "");
 }
 }  // namespace landfall::operations
