@@ -1,7 +1,7 @@
 // From the gate to cutover and back.
 #include "base/files.h"
 #include "commands/command_test.h"
-#include "control/sqlite.h"
+#include "control/database/database.h"
 #include "support/must.h"
 #include "support/terminal.h"
 
@@ -12,7 +12,7 @@ class Gate : public CommandTest {
   Gate() { migrate(); }
 
   void edit_store(std::string_view sql) {
-    must(must(control::Sqlite::open(folder_.path(".landfall/state.db"))).execute(sql));
+    must(must(control::Database::open(folder_.path(".landfall/state.db")))->execute(sql));
   }
   bool is_live() { return database_.query("SELECT to_regclass('shop.items') IS NOT NULL") == "t"; }
   void change_a_staged_row() {

@@ -101,8 +101,8 @@ TEST_P(Team, ASignedApprovalIsCarriedOutByASeparateJob) {
   const Flags elsewhere = {{"workspace", folder_.path(store_ ? "job" : ".landfall")}};
   EXPECT_EQ(must(as("job", "cutover", elsewhere)).data.at("state"), "COMPLETE");
   EXPECT_EQ(database_.query("SELECT count(*) FROM shop.invoices"), "3");
-  EXPECT_EQ(must(as("audrey", "audit verify")).data.at("lines"),
-            must(as("audrey", "audit verify", elsewhere)).data.at("lines").get<int>() - 1);
+  const int lines = must(as("audrey", "audit verify")).data.at("lines");
+  EXPECT_EQ(must(as("audrey", "audit verify", elsewhere)).data.at("lines"), lines + 1);
 }
 
 TEST_P(Team, TheRequesterFindsNoWayToApprove) {

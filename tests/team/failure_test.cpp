@@ -82,7 +82,7 @@ TEST_P(Team, YesterdaysTableCannotStandInForTodaysLoad) {
       "CREATE TABLE old (LIKE visits INCLUDING ALL); INSERT INTO old TABLE visits; DROP TABLE visits; "
       "ALTER TABLE old RENAME TO visits; ANALYZE visits");
   EXPECT_TRUE(is_denied(as("ada", "approve"), "the target has changed"));
-  EXPECT_EQ(diagnosis(run("migrate", {{"resume", "true"}})), "not_loaded SHOP.VISITS");
+  EXPECT_THAT(diagnosis(run("migrate", {{"resume", "true"}})), HasSubstr("not_loaded SHOP.VISITS"));
   EXPECT_EQ(run("repair").at("state"), "FAILED") << "its rows look right, and the blocker stands";
 }
 

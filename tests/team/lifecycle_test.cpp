@@ -93,7 +93,9 @@ TEST_P(Team, AChangedOverrideReinstallsOnlyCodeAndVoidsTheApproval) {
         "overrides/rate.sql",
         std::format("{}\nCREATE OR REPLACE FUNCTION shop.rate() RETURNS numeric LANGUAGE sql AS 'SELECT {}';\n",
                     heading, rate));
-    if (rate == 2) EXPECT_TRUE(is_denied(as("ada", "cutover"), "an override changed"));
+    if (rate == 2) {
+      EXPECT_TRUE(is_denied(as("ada", "cutover"), "an override changed"));
+    }
     EXPECT_EQ(run("migrate", {{"resume", "true"}}).at("state"), "READY_FOR_APPROVAL");
     EXPECT_THAT(history(), EndsWith("APPROVED VALIDATING PASSED READY_FOR_APPROVAL"));
     EXPECT_EQ(staged("SELECT total FROM rated WHERE id = 11"), std::to_string(100 * rate));

@@ -174,7 +174,9 @@ TEST_P(Team, TheDashboardAsksOnlyForMetricsThatARunningMigrationHas) {
   for (const Json& panel : dashboard.at("panels")) {
     const std::string query = panel.at("targets").at(0).at("expr");
     const std::string name = query.substr(query.find("landfall_"), query.find('{') - query.find("landfall_"));
-    if (!name.starts_with("landfall_follow_")) EXPECT_THAT(metrics, HasSubstr("\n" + name + "{"));
+    if (!name.starts_with("landfall_follow_")) {
+      EXPECT_THAT(metrics, HasSubstr("\n" + name + "{"));
+    }
   }
 }
 
