@@ -218,6 +218,7 @@ TEST_F(Assess, WavesGatherInStagingAndCutOverTogether) {
   EXPECT_TRUE(ends(run({"cutover"}), 4, ""));
   run_json({"wave", "open", "2"});
   EXPECT_EQ(run_json({"migrate", "--wave", "3"}).at("state"), "READY_FOR_APPROVAL");
+  run_json({"accept", "NOTE", "ORPHAN"});
   go_live();
   EXPECT_EQ(database_.query("SELECT last_name, total FROM people JOIN orders ON person = people.id"), "A|10.00");
 }

@@ -68,9 +68,10 @@ TEST_F(Migrate, AKilledProcessKeepsOthersOutOnlyWhileItLives) {
 
 TEST_F(Migrate, ResumeIsRefusedAfterASettingOrTheExportChanged) {
   interrupt_a_migration();
-  EXPECT_TRUE(ends(run({"migrate", "--resume", "--types", "DATE=timestamp"}), 4, "a setting or an override changed"));
+  EXPECT_TRUE(ends(run({"migrate", "--resume", "--delimiter", ";"}), 4, "how the source is read changed"));
   folder_.write("export/ITEMS.csv", "ID,NAME,ADDED\n1,rope,\n");
   EXPECT_NE(run({"migrate", "--resume"}).status, 0);
+  EXPECT_TRUE(ends(run({"migrate", "--resume", "--types", "DATE=timestamp"}), 1, "the source has changed"));
   EXPECT_EQ(state(), "MIGRATING");
   run_json({"discard"});
   EXPECT_EQ(new_schemas(), "");
@@ -118,7 +119,7 @@ TEST_F(Migrate, RulesAndPatternsComeFromTheSettingsFileAndShowInTheReport) {
               testing::HasSubstr("The chosen rules changed 1 of the values"));
   approve();
   folder_.write("landfall.yaml", "exclude: ['*_BACKUP']\nrules:\n  ITEMS.ADDED.bad_dates: earliest\n");
-  EXPECT_TRUE(ends(run({"cutover"}), 4, "a setting or an override changed"));
+  EXPECT_TRUE(ends(run({"cutover"}), 4, "how the source is read changed"));
 }
 
 TEST_F(Migrate, ARunThatBuiltNothingDoesNotHoldUpTheNext) {
@@ -152,6 +153,7 @@ TEST_F(Migrate, RefusedCodeReachesTheGateAndTheApproverSeesIt) {
   folder_.write("export/code.sql",
                 "CREATE PROCEDURE shop.note IS PRAGMA AUTONOMOUS_TRANSACTION; BEGIN COMMIT; END;\n/\n");
   EXPECT_EQ(run_json(migrate_arguments()).at("summary").at("refused"), 1);
+  run_json({"accept", "note"});
   const Finished approval = run_at_terminal({"approve"}, folder_.path(), status("run") + "\n");
   EXPECT_TRUE(ends(approval, 0, "refused   procedure SHOP.NOTE"));
 }

@@ -9,6 +9,7 @@
 #include "operations/run/advice.h"
 #include "operations/run/analysis.h"
 #include "operations/settings.h"
+#include "stages/load/load.h"
 #include "stages/retry.h"
 #include "stages/revise/revise.h"
 
@@ -46,6 +47,7 @@ class Planner {
     if (!LF_TRY(migration_.kept(evidence::kNextPlan)).empty())
       plan = LF_TRY(apply(plan, LF_TRY(read_plan(evidence::kNextPlan))));
     if (!LF_TRY(migration_.has_revised_settings())) return plan;
+    if (migration_.state() == RunState::kMigrating) LF_TRY(stages::check_source_is_as_planned(source_, plan));
     LF_TRY(discover());
     stages::Plan revised = LF_TRY(stages::revise_plan(plan, LF_TRY(make_plan())));
     if (migration_.state() > RunState::kMigrating) LF_TRY(withdraw_verification(migration_));
