@@ -3,6 +3,8 @@ pkg_check_modules(web REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib openssl)
 find_library(CJOSE cjose REQUIRED)
 landfall_library(frontends landfall_operations CLI11::CLI11 PkgConfig::web ${CJOSE})
 target_compile_definitions(landfall_frontends PRIVATE LANDFALL_VERSION="${PROJECT_VERSION}")
+landfall_embed(landfall_frontends console_templates ${CMAKE_CURRENT_SOURCE_DIR}/http/templates)
+landfall_embed(landfall_frontends console_assets ${CMAKE_CURRENT_SOURCE_DIR}/http/static)
 
 add_executable(landfall ${PROJECT_SOURCE_DIR}/src/main.cpp)
 target_link_libraries(landfall PRIVATE landfall_frontends)

@@ -5,6 +5,7 @@
 #include "control/workspace.h"
 #include "operations/assess/application.h"
 #include "operations/assess/assessment_folder.h"
+#include "operations/assess/settings_in_force.h"
 #include "operations/ends.h"
 #include "operations/outcome.h"
 #include "operations/run_settings.h"
@@ -75,7 +76,7 @@ Outcome assessment_outcome(const assess::Assessment& assessment, const std::stri
 }
 
 Result<Outcome> handle_assess(const Call& call) {
-  const Arguments& settings = call.arguments;
+  const Arguments settings = LF_TRY(settings_in_force(call));
   if (!settings.has(kSource)) {
     return with_hint(fail(Failure::kBadInput, "there is no source to assess"),
                      "Give --source SRC, or set \"source\" in landfall.yaml.");

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "report/html.h"
 #include "stages/drift/snapshot.h"
 
 namespace landfall::report {
@@ -86,7 +87,12 @@ Result<> write_assessment(const assess::Assessment& assessment, const std::strin
   for (const EmbeddedFile& file : built_in_packs()) LF_TRY(write(std::format("packs/{}", file.path), file.content));
   return run_in_parallel(listings.size() + 2, jobs, {}, [&](std::size_t task, const auto&) {
     if (task == 0) return write(kAssessmentJson, assessment_json(assessment, listings));
-    if (task == 1) return write(kAssessmentPage, assessment_page(assessment, listings));
+    if (task == 1) {
+      const Json page = page_document(assessment, listings);
+      return write(kPageDocument, to_text(page)).and_then([&] {
+        return write(kAssessmentPage, render_html(page, "assessment"));
+      });
+    }
     const Listing& listing = listings[task - 2];
     return write(std::format("{}.csv", listing.name), to_csv(listing, assessment.graph()));
   });

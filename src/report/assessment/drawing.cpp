@@ -63,11 +63,12 @@ class Drawing {
     arrange();
   }
 
-  [[nodiscard]] std::string svg() const {
+  [[nodiscard]] std::string svg(std::string_view link) const {
     const int width = (static_cast<int>(columns_.size()) * (kBoxWidth + kColumnGap)) + kMargin;
     std::string text = std::format(
-        R"(<svg xmlns="http://www.w3.org/2000/svg" class="lineage" role="img" aria-label="Lineage" width="{0}" height="{1}" viewBox="0 0 {0} {1}"><style>{2}</style>)",
-        width, height_ + (2 * kMargin), kDrawingStyle);
+        R"(<svg xmlns="http://www.w3.org/2000/svg" class="lineage" role="{3}" aria-label="Lineage" width="{0}" height="{1}" viewBox="0 0 {0} {1}">{2})",
+        width, height_ + (2 * kMargin), link.empty() ? std::format("<style>{}</style>", kDrawingStyle) : "",
+        link.empty() ? "img" : "group");
     for (const auto& [ends, use] : lines_) text += line(slots_[ends.first], slots_[ends.second], use);
     for (std::size_t index = 0; index < slots_.size(); ++index) {
       const Slot& slot = slots_[index];
@@ -76,6 +77,10 @@ class Drawing {
         continue;
       }
       const lineage::Node& node = graph_.nodes[boxes_[index].node];
+      if (!link.empty()) {
+        text += std::format(R"(<a href="{}{}"{}>)", svg_text(std::string(link)), boxes_[index].node,
+                            boxes_[index].is_focus ? " aria-current=\"true\"" : "");
+      }
       text += std::format(
           "\n<g class=\"{}\" transform=\"translate({} {})\"><title>{}</title><rect width=\"{}\" height=\"{}\" "
           "rx=\"5\"/>"
@@ -84,6 +89,7 @@ class Drawing {
           svg_text(node.kind),
           is_one_of(boxes_[index].tone, {"review", "refused"}) ? std::format("({})", boxes_[index].tone) : "",
           svg_text(box_label(node)));
+      if (!link.empty()) text += "</a>";
     }
     return text + "\n</svg>\n";
   }
@@ -198,5 +204,7 @@ class Drawing {
 };
 }  // namespace
 
-std::string draw_graph(const lineage::Graph& graph, std::span<const Box> boxes) { return Drawing(graph, boxes).svg(); }
+std::string draw_graph(const lineage::Graph& graph, std::span<const Box> boxes, std::string_view link) {
+  return Drawing(graph, boxes).svg(link);
+}
 }  // namespace landfall::report

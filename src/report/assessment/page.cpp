@@ -4,7 +4,6 @@
 #include "base/strings.h"
 #include "report/assessment/assessment.h"
 #include "report/assessment/drawing.h"
-#include "report/html.h"
 
 namespace landfall::report {
 namespace {
@@ -129,7 +128,12 @@ Json overview_of(const assess::Assessment& assessment) {
   const std::size_t connected = boxes.size();
   std::ranges::stable_sort(boxes, std::greater(), [&](const Box& box) { return degrees[box.node]; });
   boxes.resize(std::min(connected, kMostBoxes));
-  return {{"svg", draw_graph(graph, boxes)}, {"shown", boxes.size()}, {"unshown", connected - boxes.size()}};
+  Json drawn = Json::array();
+  for (const Box& box : boxes) drawn.push_back({{"node", box.node}, {"tone", box.tone}});
+  return {{"svg", draw_graph(graph, boxes)},
+          {"boxes", std::move(drawn)},
+          {"shown", boxes.size()},
+          {"unshown", connected - boxes.size()}};
 }
 
 void add_settings(const Json& values, const std::string& key, Json& rows) {
@@ -142,7 +146,7 @@ void add_settings(const Json& values, const std::string& key, Json& rows) {
 }
 }  // namespace
 
-std::string assessment_page(const assess::Assessment& assessment, std::span<const Listing> listings) {
+Json page_document(const assess::Assessment& assessment, std::span<const Listing> listings) {
   const lineage::Graph& graph = assessment.graph();
   Json document = {{"source", assessment.source},
                    {"time", assessment.time},
@@ -171,6 +175,6 @@ std::string assessment_page(const assess::Assessment& assessment, std::span<cons
   add_settings(Json::parse(assessment.packs.json), "", document["settings"]);
   for (const auto& [name, version, file] : assessment.packs.applied)
     document["packs"].push_back(std::format("{} {} ({})", name, version, file.empty() ? "built in" : file));
-  return render_html(document, "assessment");
+  return document;
 }
 }  // namespace landfall::report
