@@ -20,6 +20,7 @@ constexpr std::uint32_t kArchitecture = AUDIT_ARCH_AARCH64;
 #else
 constexpr std::uint32_t kArchitecture = AUDIT_ARCH_X86_64;
 #endif
+constexpr std::uint32_t kFchmodat2 = 452;  // newer than Debian's headers
 constexpr std::uint32_t kFirstCallOfOtherAbi = 0x40000000;
 
 // What Landlock leaves open: sockets, signals, the attributes of files, and on older kernels truncation.
@@ -33,6 +34,12 @@ constexpr auto kRefusedCalls = std::to_array<std::uint32_t>({
     SYS_fchmodat,
     SYS_fchownat,
     SYS_keyctl,
+    SYS_tgkill,
+    SYS_tkill,
+    SYS_rt_tgsigqueueinfo,
+    SYS_setxattr,
+    SYS_lsetxattr,
+    kFchmodat2,
 #ifndef __aarch64__
     SYS_chmod,
     SYS_chown,

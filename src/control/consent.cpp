@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "base/strings.h"
 #include "control/signature.h"
 
 namespace landfall::control {
@@ -72,6 +73,14 @@ bool share_a_person(const Governance& governance, std::span<const std::string> s
     return one == other || (first != none && second != none && first->second == second->second);
   };
   return std::ranges::find_first_of(some, others, is_same) != some.end();
+}
+
+Result<> add_requester(Store& store, const Run& run, const Identity& identity) {
+  std::vector<std::string> names = run.requesters;
+  for (std::string& name : identity.names()) {
+    if (!std::ranges::contains(names, name)) names.push_back(std::move(name));
+  }
+  return store.database().execute("UPDATE runs SET requesters = ? WHERE id = ?", {join(names, "\n"), run.id});
 }
 
 Subject permit_subject(const Store& store, std::string_view operation, const std::string& holder,

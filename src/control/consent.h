@@ -31,6 +31,9 @@ std::string write_statement(const Governance& governance, const Subject& subject
 bool share_a_person(const Governance& governance, std::span<const std::string> some,
                     std::span<const std::string> others);
 
+// Whoever plans a run, or changes its plan, can approve it no more than whoever started it.
+[[nodiscard]] Result<> add_requester(Store& store, const Run& run, const Identity& identity);
+
 // A permit lets `holder` run once an operation that the estate's own policy says needs approval.
 Subject permit_subject(const Store& store, std::string_view operation, const std::string& holder,
                        const std::string& run);

@@ -37,7 +37,7 @@ constexpr auto kGrants = [] {
 static_assert(kGrants.size() == kRoleNames.size());
 
 bool is_sole_user(const Governance& governance, const Identity& identity) {
-  return identity.is_local && governance.members.empty();
+  return identity.is_local && governance.members.empty() && governance.approvers.empty();
 }
 
 DataClass ceiling_of(const Governance& governance, const Identity& identity, Roles roles) {
@@ -119,7 +119,11 @@ Roles roles_of(const Governance& governance, const Identity& identity) {
   // A user who is named like a group is not that group.
   if (!identity.name.starts_with(kGroupPrefix)) add(identity.name);
   for (const std::string& group : identity.groups) add(std::string(kGroupPrefix) + group);
-  if (governance.approvers.contains(identity.name)) roles.set(std::to_underlying(Role::kApprover));
+  const bool approves = governance.approvers.contains(identity.name);
+  // With approvers and no roles, local users do the work, and the approvers govern.
+  if (governance.members.empty() && (identity.is_local || approves))
+    roles.set().set(std::to_underlying(Role::kAdmin), approves).reset(std::to_underlying(Role::kApprover));
+  if (approves) roles.set(std::to_underlying(Role::kApprover));
   return roles;
 }
 

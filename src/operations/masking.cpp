@@ -101,6 +101,13 @@ bool Mask::hides_column(std::string_view table, std::string_view column) const {
   return ceiling_ == DataClass::kMetadata || (!hides_nothing() && knowledge_->is_personal(table, column));
 }
 
+std::optional<bool> Mask::hides_any_column(std::string_view table) const {
+  if (hides_nothing()) return false;
+  const auto known = knowledge_->columns.find(to_upper(without_owner(table)));
+  if (known == knowledge_->columns.end()) return std::nullopt;
+  return std::ranges::any_of(known->second, [&](const std::string& column) { return hides_column(table, column); });
+}
+
 std::string Mask::show(std::string_view table, std::string_view column, std::string_view value) const {
   return hides_column(table, column) ? std::string(kMasked) : hide_personal_values(value);
 }

@@ -1,6 +1,7 @@
 // Hides row values that are above a caller's ceiling. Whatever shows a value from a row passes it through a Mask.
 #pragma once
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,8 @@ class Mask {
   [[nodiscard]] bool hides_nothing() const { return ceiling_ == control::DataClass::kPersonal; }
   // `table` is "OWNER.NAME" or "NAME", in any case; empty for a column of that name in any table.
   [[nodiscard]] bool hides_column(std::string_view table, std::string_view column) const;
+  // Nothing if the run does not know the table.
+  [[nodiscard]] std::optional<bool> hides_any_column(std::string_view table) const;
   // kMasked if its column is hidden; else as `hide_personal_values` shows it.
   [[nodiscard]] std::string show(std::string_view table, std::string_view column, std::string_view value) const;
   // A message that may quote values, such as an error or a finding. Give `table` if the message does not name it.

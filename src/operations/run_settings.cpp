@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/http/url.h"
 #include "base/json.h"
 #include "base/sha256.h"
 #include "operations/settings.h"
@@ -54,6 +55,7 @@ Json winning_values(const std::vector<Parameter>& parameters, const Arguments& s
 }  // namespace
 
 Result<std::string> remember_settings(const Arguments& flags, const std::string& settings_folder) {
+  if (flags.has(kOtlpEndpoint)) LF_TRY(http::parse_url(flags.text(kOtlpEndpoint)));  // which holds no password then
   Arguments kept;
   for (const Parameter& parameter : remembered_parameters()) {
     if (flags.has(parameter)) kept.values[std::string(parameter.name)] = storable_values(parameter, flags);

@@ -77,13 +77,7 @@ TEST_P(Team, AnUnsupportedConstructIsAcceptedByNameForAsLongAsItIsTheSame) {
 
 TEST_P(Team, AChangedOverrideReinstallsOnlyCodeAndVoidsTheApproval) {
   folder_.write("export/more.sql", kUnsupported);
-  std::ignore = as("ada", "convert", {{"paths", folder_.path("export")}, {"out", folder_.path("out")}});
-  std::string heading;
-  const Json report = Json::parse(folder_.read("out/report.json"));
-  for (const Json& object : report.at("objects")) {
-    if (object.at("name") == "SHOP.RATE")
-      heading = "-- overrides function SHOP.RATE " + object.at("source_hash").get<std::string>();
-  }
+  const std::string heading = override_heading("SHOP.RATE");
   run("migrate");
   run("accept", {{"items", "rate"}});
   const std::string storage = staged(std::format("{}''", kStorage));
@@ -104,6 +98,20 @@ TEST_P(Team, AChangedOverrideReinstallsOnlyCodeAndVoidsTheApproval) {
   run("approve");
   run("cutover");
   EXPECT_EQ(query_at(database_.add_role("reader"), "SELECT total FROM shop.rated WHERE id = 11"), "300");
+}
+
+TEST_P(Team, AnOverriddenTriggerLeavesNoDefaultBehind) {
+  const std::string heading = override_heading("SHOP.INVOICE_KEY");
+  run("migrate");
+  const std::string storage = staged(std::format("{}''", kStorage));
+  folder_.write("overrides/key.sql", heading + R"(
+CREATE FUNCTION shop.own_key() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN new.id := coalesce(new.id, -1); RETURN new; END';
+CREATE TRIGGER invoice_key BEFORE INSERT ON shop.invoices FOR EACH ROW EXECUTE FUNCTION shop.own_key();)");
+  EXPECT_EQ(run("verify").at("state"), "READY_FOR_APPROVAL");
+  EXPECT_EQ(staged(std::format("{}''", kStorage)), storage);
+  run("approve");
+  run("cutover");
+  EXPECT_EQ(database_.query("INSERT INTO shop.invoices (total) VALUES (1) RETURNING id"), "-1");
 }
 
 TEST_P(Team, AChangedColumnTypeReloadsOnlyItsTable) {

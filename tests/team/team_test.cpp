@@ -114,6 +114,17 @@ void Team::tamper(const std::string& sql) {
   staged(lifting + sql);
 }
 
+std::string Team::override_heading(std::string_view name) const {
+  run("convert", {{"paths", folder_.path("export")}, {"out", folder_.path("out")}});
+  const Json report = Json::parse(folder_.read("out/report.json"));
+  for (const Json& object : report.at("objects")) {
+    if (object.at("name") == name)
+      return std::format("-- overrides {} {} {}", object.at("kind").get<std::string>(), name,
+                         object.at("source_hash").get<std::string>());
+  }
+  throw std::runtime_error("there is no such object");
+}
+
 std::string Team::store_location() const { return store_ ? store_->url() : folder_.path(".landfall/state.db"); }
 
 testing::AssertionResult fails(const Answer& answer, Failure failure, std::string_view text) {

@@ -45,6 +45,8 @@ class Team : public testing::TestWithParam<bool> {
   // Runs `sql` on the latest run's staged tables, as someone who has lifted their seal.
   void tamper(const std::string& sql);
   std::string staged(const std::string& sql, const Flags& flags = {});
+  // The first line of an override of that object.
+  [[nodiscard]] std::string override_heading(std::string_view name) const;
   // Of the store, as `control::Store::open` takes it.
   [[nodiscard]] std::string store_location() const;
 

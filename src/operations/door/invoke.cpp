@@ -112,7 +112,7 @@ class Invocation {
     for (const Parameter& parameter : operation_.parameters) {
       const bool may_hold_secret = parameter.type == ValueType::kConnection || parameter.type == ValueType::kLocation ||
                                    parameter.name == kDefine.name;
-      if (call_.given.has(parameter) && parameter.type != ValueType::kPath)
+      if (call_.given.has(parameter) && parameter.name != kWorkspace.name && parameter.name != kConfig.name)
         asked.push_back({parameter.name, may_hold_secret ? Json(audited_value(parameter, call_.given))
                                                          : Json(call_.given.list(parameter))});
     }

@@ -26,6 +26,15 @@ bool holds_only_names_and_counts(std::string_view check, std::string_view messag
   return std::ranges::any_of(std::array{"is missing", "since it was built", "was not built by this run"}, ends_with);
 }
 
+// The database's words on why work on rows failed may quote any of them. Only those about a key say which.
+bool must_withhold_reason(const Mask& mask, std::string_view table, std::string_view message) {
+  if (message.contains(": Key (") ||
+      (!message.starts_with("could not check") && !message.contains(" is not installed: ")))
+    return false;
+  return mask.hides_any_column(table).value_or(message.starts_with("materialized_view") ||
+                                               message.starts_with("could not"));
+}
+
 void mask_finding(Json& finding, const Mask& mask) {
   const std::string table = finding.at("table");
   const std::string check = finding.at("check");
@@ -36,6 +45,9 @@ void mask_finding(Json& finding, const Mask& mask) {
   if (check == "values" && !key.empty()) {
     const bool is_hidden = !column.empty() && mask.hides_column(table, column);
     finding["message"] = is_hidden ? "the values differ" : mask.hide_personal_values(message);
+  } else if (must_withhold_reason(mask, table, message)) {
+    finding["message"] =
+        message.substr(0, message.find(": ")) + "; the reason is withheld, since it may quote a masked value";
   } else if (!holds_only_names_and_counts(check, message)) {
     // A sequence's finding is about a key of some table.
     finding["message"] = mask.show_message(message, message.contains("the sequence") ? "" : table);

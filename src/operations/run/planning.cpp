@@ -3,12 +3,16 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "control/consent.h"
+#include "operations/door/governance_file.h"
 #include "operations/masked_evidence.h"
 #include "operations/orchestrator.h"
 #include "operations/review_items.h"
 #include "operations/run/advice.h"
 #include "operations/run/analysis.h"
+#include "operations/run_settings.h"
 #include "operations/settings.h"
+#include "operations/settings_file.h"
 #include "stages/load/load.h"
 #include "stages/retry.h"
 #include "stages/revise/revise.h"
@@ -18,13 +22,33 @@ namespace {
 using control::RunState;
 namespace capability = control::capability;
 
+// Dropping the name from a copy of an estate's file must not be a way around its approvers.
+Result<> check_target_is_not_guarded(const Migration& migration) {
+  control::Store& store = migration.workspace().store();
+  const std::string& target = migration.run().target;
+  if (target.empty() || !migration.call().governance->approvers.empty()) return {};
+  for (const control::EstateRecord& estate : LF_TRY(all_estates(store))) {
+    const control::Governance governance = LF_TRY(stored_governance(estate));
+    const control::Roles roles = roles_of(governance, migration.caller().identity());
+    if (governance.approvers.empty() || roles[std::to_underlying(control::Role::kAdmin)]) continue;
+    Arguments file;
+    file.set(kConfig, estate.file);
+    const auto latest = LF_TRY(LF_TRY(control::Store::open(store.database().location(), estate.name)).latest_run());
+    if (read_settings(file).and_then(target_address) != target && (!latest || latest->target != target)) continue;
+    return with_hint(fail(Failure::kDenied, "the target is that of another estate, which lists approvers"),
+                     "List approvers for this estate too, or have an admin of that one start the run.");
+  }
+  return {};
+}
+
 class Planner {
  public:
   Planner(Migration& migration, const stages::Context& context, rows::Source& source)
       : migration_(migration), context_(context), source_(source) {}
 
   Result<> plan() {
-    LF_TRY(migration_.adopt_settings());
+    LF_TRY(check_target_is_not_guarded(migration_));
+    LF_TRY(adopt_settings(LF_TRY(hash_settings(LF_TRY(migration_.settings())))));
     LF_TRY(discover());
     if (LF_TRY(reach(RunState::kDiscovered))) return {};
     {
@@ -48,18 +72,24 @@ class Planner {
       plan = LF_TRY(apply(plan, LF_TRY(read_plan(evidence::kNextPlan))));
     if (!LF_TRY(migration_.has_revised_settings())) return plan;
     if (migration_.state() == RunState::kMigrating) LF_TRY(stages::check_source_is_as_planned(source_, plan));
+    // Taken first, so that a file which is saved while the plan is made counts as another change.
+    const std::string hash = LF_TRY(hash_settings(LF_TRY(migration_.settings())));
     LF_TRY(discover());
     stages::Plan revised = LF_TRY(stages::revise_plan(plan, LF_TRY(make_plan())));
     if (migration_.state() > RunState::kMigrating) LF_TRY(withdraw_verification(migration_));
     LF_TRY(migration_.workspace().store().atomically([&] {
-      return migration_.keep(evidence::kNextPlan, to_json(revised)).and_then([&] {
-        return migration_.adopt_settings();
-      });
+      return migration_.keep(evidence::kNextPlan, to_json(revised)).and_then([&] { return adopt_settings(hash); });
     }));
     return apply(plan, std::move(revised));
   }
 
  private:
+  Result<> adopt_settings(const std::string& hash) {
+    LF_TRY(add_requester(migration_.workspace().store(), migration_.run(), migration_.caller().identity()));
+    LF_TRY(migration_.adopt_settings());
+    return migration_.keep(evidence::kSettingsHash, hash);
+  }
+
   // Whether the caller wants to stop there.
   Result<bool> reach(RunState state) {
     if (migration_.state() < state) LF_TRY(migration_.advance(state));
@@ -104,7 +134,9 @@ class Planner {
     const Activity activity(context_.progress, "revising the plan", 0, Progress::Unit::kSteps);
     const Result<> applied =
         stages::retrying(context_, context_.stop, [&] { return stages::apply_revision(context_, earlier, revised); });
-    if (!applied && applied.error().failure != Failure::kDenied) return std::unexpected(applied.error());
+    const bool is_undecided = !applied && applied.error().failure != Failure::kDenied &&
+                              !stages::apply_revision(context_, earlier, earlier);  // which only asks
+    if (is_undecided) return std::unexpected(applied.error());
     LF_TRY(migration_.workspace().store().atomically([&]() -> Result<> {
       LF_TRY(migration_.keep(evidence::kNextPlan, ""));
       if (!applied) return migration_.restore_settings();

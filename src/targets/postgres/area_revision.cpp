@@ -18,6 +18,10 @@ SELECT coalesce((SELECT format('ALTER TABLE %s DROP CONSTRAINT %I CASCADE', conr
                 format('DROP %s %s CASCADE', type, identity))
 FROM pg_class c, pg_identify_object(c.tableoid, c.oid, 0) WHERE c.oid = to_regclass($1))";
 
+constexpr const char* kDropDefault = R"(
+SELECT format('ALTER TABLE %s ALTER %I DROP DEFAULT', attrelid::regclass, attname) FROM pg_attribute
+WHERE attrelid = to_regclass($1) AND attname = $2 AND atthasdef AND attgenerated = '')";
+
 constexpr const char* kDropRoutines = R"(
 SELECT format('DROP ROUTINE IF EXISTS %s CASCADE', oid::regprocedure) FROM pg_proc
 WHERE pronamespace = to_regnamespace($1) AND proname = $2)";
@@ -98,7 +102,7 @@ class Demolition {
     const std::string name = quote_identifier(schema->staging) + "." + quote_identifier(creation.object.name);
     const std::string member = quote_identifier(creation.member);
     switch (creation.kind) {
-      case Kind::kDefault: return {};  // setting it again does no harm
+      case Kind::kDefault: return run_generated(kDropDefault, {name, creation.member});
       case Kind::kType: return db_.execute(std::format("DROP TYPE IF EXISTS {} CASCADE", name));
       case Kind::kTrigger: return db_.execute(std::format("DROP TRIGGER IF EXISTS {} ON {}", member, name));
       case Kind::kConstraint:
