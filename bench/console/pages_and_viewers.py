@@ -162,7 +162,8 @@ def time_viewers(program: Path, folder: Path, options: argparse.Namespace) -> No
     for index, name in enumerate(["load", "whole run"]):
         alone, watched = (statistics.median(pair[side][index] for pair in pairs) for side in (0, 1))
         print(f"  {name:10} {alone:6.2f} s alone, {watched:6.2f} s with {options.viewers} viewers: "
-              f"{watched / alone - 1:+.1%} (goal: under 5%)")
+              f"{watched / alone - 1:+.1%}")
+    print("goal: a load under 5% slower")
 
 
 def main() -> None:

@@ -1,6 +1,10 @@
 // Runs that are slow, stopped or wrong.
 import { expect, test } from "@playwright/test";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { inspect, mishaps, newPage, signIn } from "./support/browser.ts";
+import { Client, send } from "./support/client.ts";
 import { addEstate, SCRIPT_TAG, writeSmallExport } from "./support/estates.ts";
 import { Provider } from "./support/provider.ts";
 import { Site } from "./support/site.ts";
@@ -105,5 +109,28 @@ test("blockers come first and are masked by role, and a table named with a scrip
     await expectText(`FROM "${SCRIPT_TAG}"`);
   } finally {
     provider.stop();
+  }
+});
+
+test("dead letters are listed and replayed", async ({ browser }) => {
+  let status = 400;
+  const collector = createServer((request, response) => request.resume().on("end", () => response.writeHead(status).end("{}")));
+  await once(collector.listen(0, "127.0.0.1"), "listening");
+  try {
+    writeSmallExport(site, "export", "SHOP");
+    site.write("landfall.yaml", `source: export\notlp_endpoint: http://127.0.0.1:${(collector.address() as AddressInfo).port}\n`);
+    const { url, sign_in = "" } = await site.serve();
+    const client = await Client.of(url, await send("GET", sign_in));
+    expect((await client.call("default", "migrate", { until: "PLANNED" })).json.state).toBe("PLANNED");
+    const page = await newPage(browser);
+    await page.goto(site.run("token", "link").sign_in);
+    await page.goto(`${url}/estates/default/governance/letters`);
+    await expect(page.locator("tbody")).toContainText("400");
+    await inspect(page, "letters-some");
+    status = 200;
+    await page.getByRole("button", { name: "Replay them" }).click();
+    await expect(page.getByText("Every event was delivered.")).toBeVisible();
+  } finally {
+    collector.close().closeAllConnections();
   }
 });

@@ -6,8 +6,10 @@
 #include "base/files.h"
 #include "base/quantities.h"
 #include "operations/assess/assessment_folder.h"
+#include "operations/console/document_cache.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "report/assessment/assessment.h"
 
 namespace landfall::operations {
 namespace {
@@ -24,7 +26,7 @@ struct WavePlan {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WavePlan, source, tables, count, loaded)
 
-Result<WavePlan> assessed_waves(const control::Workspace& workspace) {
+Result<WavePlan> read_assessed_waves(const control::Workspace& workspace) {
   const drift::Snapshot snapshot = LF_TRY(last_assessment(workspace));
   WavePlan waves{snapshot.source};
   for (std::size_t node = 0; node < snapshot.objects.size(); ++node) {
@@ -33,6 +35,13 @@ Result<WavePlan> assessed_waves(const control::Workspace& workspace) {
     waves.count = std::max(waves.count, snapshot.objects[node].wave);
   }
   return waves;
+}
+
+// The console asks at each view of the plan, and the assessment may be large.
+Result<WavePlan> assessed_waves(const control::Workspace& workspace) {
+  static DocumentCache<WavePlan> cache;
+  const std::string path = std::format("{}/{}", assessment_folder(workspace), report::kAssessmentJson);
+  return *LF_TRY(cache.get(path, file_version(path), [&] { return read_assessed_waves(workspace); }));
 }
 
 Result<WavePlan> waves_in_force(control::Workspace& workspace, std::optional<control::Run> run = {}) {

@@ -71,7 +71,9 @@ JsonLine object_line(const catalog::ObjectReport& object) {
 void append_objects(std::string& text, const catalog::Estate& estate, const catalog::Conversion& conversion) {
   std::vector<std::string> statements(conversion.objects.size());
   for (const catalog::Step& step : conversion.steps) {
-    if (step.object && step.phase != catalog::Phase::kStatement)
+    if (!step.object || step.phase == catalog::Phase::kStatement) continue;
+    // A routine's text seeds its override, which cannot set rights.
+    if (step.phase != catalog::Phase::kGrant || conversion.objects[*step.object].kind == catalog::ObjectKind::kGrant)
       statements[*step.object].append(statements[*step.object].empty() ? "" : "\n\n").append(trim(step.sql));
   }
   const SourceExcerpts excerpts(estate, conversion);
