@@ -59,8 +59,10 @@ class StdioSession {
 
   void start(Json message) {
     // A script may pipe in many calls at once, so one too many waits a while for its turn.
-    constexpr std::chrono::seconds kLongestWait{2};
-    if (count_calls() >= McpServer::kMostCalls) calls_.back().end.wait_for(kLongestWait);
+    constexpr std::chrono::milliseconds kPause{5};
+    const Deadline end = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+    while (count_calls() >= McpServer::kMostCalls && std::chrono::steady_clock::now() < end)
+      calls_.front().end.wait_for(kPause);
     if (count_calls() >= McpServer::kMostCalls) {
       send(make_error(member(message, "id"), Code::kInternalError, "too many calls are under way"));
       return;

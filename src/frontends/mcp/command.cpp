@@ -2,12 +2,12 @@
 
 #include "base/rpc/message.h"
 #include "base/rpc/stdio_server.h"
+#include "base/secret.h"
 #include "frontends/mcp/http_endpoint.h"
 #include "frontends/wire/listener.h"
 #include "operations/outcome.h"
 #include "operations/settings.h"
 #include "operations/tools/toolbox.h"
-#include "sources/live/password.h"
 
 namespace landfall::mcp {
 namespace {
@@ -34,7 +34,7 @@ Result<std::string> find_token(const operations::Arguments& given) {
                      "Without a token, any user of this machine can call the tools with your rights.");
   }
   if (given.is_on(kNoToken)) return "";
-  std::string token = LF_TRY(live::find_password(std::nullopt, given.text(kToken), "")).secret.value_or("");
+  std::string token = LF_TRY(read_secret(given.text(kToken), "--token")).text;
   if (token.size() < kShortestToken)
     return fail(Failure::kBadInput, "the token must have at least {} characters", kShortestToken);
   return token;
@@ -68,9 +68,9 @@ operations::Operation mcp_operation() {
   std::vector<Parameter> parameters = {kRole, kPort, kToken, kNoToken};
   parameters.front().choices = operations::tools::role_names();
   parameters.append_range(operations::setting_parameters());
-  for (const Parameter& common : {operations::kWorkspace, operations::kConfig, operations::kEstate}) {
-    if (!std::ranges::contains(parameters, common.name, &Parameter::name)) parameters.push_back(common);
-  }
+  // Only the settings file can name a team's store.
+  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == operations::kStore.name; });
+  parameters.push_back(operations::kConfig);
   return {.name = "mcp",
           .summary = "Offer the operations to a model as MCP tools, over standard streams or HTTP",
           .parameters = std::move(parameters),

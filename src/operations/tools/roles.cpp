@@ -83,6 +83,7 @@ bool belongs_to_operator(const Parameter& parameter) {
   using enum ValueType;
   static const std::vector<Parameter> kSettings = setting_parameters();
   return !std::ranges::contains(std::array{kText, kDocument, kFlag, kCount, kNumber}, parameter.type) ||
-         parameter.name == kEstate.name || std::ranges::contains(kSettings, parameter.name, &Parameter::name);
+         is_one_of(parameter.name, {kEstate.name, kRequestId.name}) ||
+         std::ranges::contains(kSettings, parameter.name, &Parameter::name);
 }
 }  // namespace landfall::operations::tools

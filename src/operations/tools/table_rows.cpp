@@ -141,7 +141,9 @@ std::optional<std::string> sample_text(const rows::Value& value) {
   return display(value);
 }
 
-Result<Outcome> read_sample(const Call& call) {
+}  // namespace
+
+Result<Outcome> sample_rows(const Call& call) {
   const std::unique_ptr<rows::Source> source = LF_TRY(open_source(call, LF_TRY(settings_of(call)), ""));
   const std::size_t position = LF_TRY(find_table(source->estate(), call.given.text(kOneTable)));
   const catalog::Table& table = source->estate().tables[position];
@@ -170,24 +172,8 @@ Result<Outcome> read_sample(const Call& call) {
   return rows_outcome(answer, mask, page);
 }
 
-// An error in reading a row may quote it.
-Result<Outcome> with_masked_error(const Call& call, Result<Outcome> outcome) {
-  if (!outcome) outcome.error().message = LF_TRY(mask_of(call)).show_message(outcome.error().message);
-  return outcome;
-}
-}  // namespace
-
-Result<Outcome> sample_rows(const Call& call) { return with_masked_error(call, read_sample(call)); }
-Result<Outcome> count_source_rows(const Call& call) {
-  return with_masked_error(call, digest_source(call, Digests::kWithout));
-}
-Result<Outcome> digest_source_rows(const Call& call) {
-  return with_masked_error(call, digest_source(call, Digests::kWith));
-}
-Result<Outcome> count_target_rows(const Call& call) {
-  return with_masked_error(call, digest_target(call, Digests::kWithout));
-}
-Result<Outcome> digest_target_rows(const Call& call) {
-  return with_masked_error(call, digest_target(call, Digests::kWith));
-}
+Result<Outcome> count_source_rows(const Call& call) { return digest_source(call, Digests::kWithout); }
+Result<Outcome> digest_source_rows(const Call& call) { return digest_source(call, Digests::kWith); }
+Result<Outcome> count_target_rows(const Call& call) { return digest_target(call, Digests::kWithout); }
+Result<Outcome> digest_target_rows(const Call& call) { return digest_target(call, Digests::kWith); }
 }  // namespace landfall::operations::tools

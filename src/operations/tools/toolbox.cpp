@@ -60,6 +60,7 @@ class Toolbox final : public rpc::Tools {
  public:
   explicit Toolbox(ToolboxSettings settings) : settings_(std::move(settings)), identity_(control::local_identity()) {
     identity_.is_model = true;
+    identity_.model = settings_.actor;
     identity_.at_terminal = false;
     std::vector<std::string> operations;
     for (const ToolEntry& tool : every_tool()) {

@@ -6,11 +6,6 @@
 
 namespace landfall::postgres {
 namespace {
-// The names of a query's columns, in order, without running it.
-constexpr std::string_view kHeading =
-    "SELECT pg_catalog.json_object_keys(pg_catalog.to_json(heading.*)) FROM (SELECT answer.* FROM (SELECT) AS one "
-    "LEFT JOIN (SELECT * FROM ({}\n) AS asked LIMIT $1) AS answer ON true) AS heading";
-
 // The server cuts each value, by its own output function, so that no answer can fill this process's memory.
 // The line feed ends a comment.
 std::string page_of(const std::string& query, std::size_t columns) {
@@ -58,8 +53,12 @@ class ServerInquiry final : public rows::Inquiry {
     const catalog::CheckedStatement& query = question.query;
     const std::set<std::string> hidden = LF_TRY(check_names(db, bounds_, query, question.hides));
     const auto explain = [&](const Error& error) { return hidden.empty() ? error : without_values(error, db); };
-    rows::Answer answer{LF_TRY(db.query(std::format(kHeading, query.text), {"0"}).transform_error(explain)).column(0)};
-    for (const std::string& column : answer.columns) answer.is_hidden.push_back(query.shows_any_of(hidden, column));
+    const Rows heading = LF_TRY(db.query(std::format("SELECT * FROM ({}\n) AS answer LIMIT $1", query.text), {"0"}));
+    rows::Answer answer;
+    for (std::size_t column = 0; column < heading.columns(); ++column) {
+      answer.columns.emplace_back(heading.name(column));
+      answer.is_hidden.push_back(query.shows_any_of(hidden, answer.columns.back()));
+    }
     const Rows page = LF_TRY(db.query(page_of(query.text, answer.columns.size()),
                                       {std::to_string(question.offset), std::to_string(question.rows)})
                                  .transform_error(explain));

@@ -229,11 +229,15 @@ Result<std::set<std::string>> check_names(Connection& db, const Bounds& bounds,
   return NameCheck(db, bounds, hides).run(statement);
 }
 
+// Almost any error can be made to quote a value, as a cast to regclass does, so only those that cannot are kept.
 Error without_values(Error error, const Connection& db) {
   const ServerError& cause = db.last_error();
-  if (error.failure == Failure::kDenied) return error;
-  if (cause.state.starts_with("23")) error.message = cause.message;
-  if (cause.state.starts_with("22")) error.message = std::format("a value does not fit (SQLSTATE {})", cause.state);
-  return error;
+  if (cause.state.empty() || error.passing) return error;
+  const bool names_only_objects =
+      cause.state.starts_with("23") || is_one_of(cause.state, {"2BP01", "42701", "42703", "42710", "42803", "42804",
+                                                               "42830", "42P07", "42P16", "42P17", "55P03", "57014"});
+  if (names_only_objects) return {error.failure, cause.message};
+  return {error.failure,
+          std::format("it failed with SQLSTATE {}; the message could quote a masked value", cause.state)};
 }
 }  // namespace landfall::postgres

@@ -19,6 +19,6 @@ struct Bounds {
                                                         const catalog::CheckedStatement& statement,
                                                         const catalog::Hides& hides);
 
-// The last error, without the parts in which the server quotes a row.
+// The last error, without whatever could quote a row.
 Error without_values(Error error, const Connection& db);
 }  // namespace landfall::postgres
