@@ -66,6 +66,20 @@ constexpr std::string_view kSettingsTemplate =
 #ccflags:
 #  debug: "false"
 
+# For `landfall agent`, `ask` and `eval`: docs/agents.md. With no model, none is called.
+#model: anthropic:claude-sonnet-5
+#model_url: https://api.anthropic.com/v1
+#model_key: env:ANTHROPIC_API_KEY
+#role_models:
+#  validator: anthropic:claude-opus-5
+#model_prices:
+#  anthropic:claude-sonnet-5: 3/15
+#token_ceiling: 400000
+#turn_limit: 12
+#shape: hybrid
+#plugin: plugin
+#documents: docs
+
 # Checked after cutover, and rolled back.
 #app_role: app
 #smoke_queries: ["SELECT count(*) FROM app.open_orders"]

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/strings.h"
+#include "operations/agent/model_settings.h"
 #include "stages/packs/packs.h"
 
 namespace landfall::operations {
@@ -73,6 +74,8 @@ std::vector<Parameter> setting_parameters() {
                                 kSourceRate, kTargetRate,     kChunkSize, kSkipChecks};
   all.insert(all.end(),
              {kApp, kDictionary, kEstate, kStore, kOtlpEndpoint, kOtlpAuthorization, kAppRole, kSmokeQueries});
+  all.append_range(team_parameters());
+  all.push_back(kDocuments);
   all.append_range(conversion_parameters());
   all.append_range(row_parameters());
   return all;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <condition_variable>
 #include <cstdlib>
 #include <random>
 #include <ranges>
 
-#include "base/cancellation.h"
 #include "base/http/client.h"
 #include "base/http/url.h"
+#include "base/pause.h"
 #include "base/strings.h"
 
 namespace landfall::agents {
@@ -40,12 +39,6 @@ std::string complaint_in(const std::string& body) {
     if (error.is_object() && error.contains(name)) error = Json(error.at(name));
   }
   return error.is_string() ? error.get<std::string>() : "";
-}
-
-void pause_for(std::chrono::milliseconds time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
 }
 
 class HttpModel final : public Model {
@@ -80,8 +73,7 @@ class HttpModel final : public Model {
       if (reply || !reply.error().passing || attempt == kAttempts) return reply;
       const auto asked = answer ? answer->retry_after() : std::nullopt;
       if (asked && *asked > kLongestPause) return reply;
-      pause_for(asked ? std::chrono::milliseconds(*asked) : with_jitter(pause), stop);
-      LF_TRY(check_stop(stop));
+      LF_TRY(pause_for(asked ? std::chrono::milliseconds(*asked) : with_jitter(pause), stop));
     }
   }
 

@@ -4,7 +4,6 @@
 #include <ranges>
 #include <set>
 
-#include "agents/model/wire.h"
 #include "base/strings.h"
 
 namespace landfall::agents {
@@ -24,13 +23,6 @@ Scripted try_canned(const Heard& heard, const std::vector<ToolCall>& calls) {
   return {.calls = {calls[tried]}};
 }
 
-// Of a tool's result, what both ends must agree on.
-Json measure_in(const ToolAnswer& answer) {
-  const Json result = parse_reply(answer.text);
-  if (answer.is_error || !result.is_object()) return nullptr;
-  return Json::array({result.value("rows", Json()), result.value("digest", Json())});
-}
-
 Scripted compare_ends(const Heard& heard, const std::string& tool) {
   Scripted answer;
   if (heard.turns.empty()) {
@@ -43,8 +35,8 @@ Scripted compare_ends(const Heard& heard, const std::string& tool) {
   }
   std::vector<std::string> differing;
   for (const auto ends : heard.turns.front() | std::views::chunk(2)) {
-    const Json source = measure_in(ends.front().answer);
-    if (source.is_null() || source != measure_in(ends.back().answer))
+    const ToolAnswer& source = ends.front().answer;
+    if (source.is_error || source.text != ends.back().answer.text)
       differing.push_back(ends.front().call.arguments.at("table"));
   }
   return {.text =

@@ -98,6 +98,12 @@ void mask_document(Json& document, const Mask& mask) {
     notice["message"] = may_quote ? mask.show_message(column + " " + message, table) : message;
     if (notice["message"] == column + " " + message) notice["message"] = message;
   });
+  // A model's words may quote any row that it was shown.
+  if (document.contains("agent") && mask.hides_column("", "")) {
+    Json& work = document["agent"];
+    for (Json& task : work["tasks"]) task["words"] = kMasked;
+    work["validator"] = work["explanation"] = nullptr;
+  }
   document["masked"] = true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "control/policy.h"
+#include "operations/agent/run/account.h"
 #include "operations/briefing.h"
 #include "operations/masked_evidence.h"
 #include "operations/run/advice.h"
@@ -53,6 +54,8 @@ Result<> write_report(const Migration& migration, const stages::Context& context
        .target = context.target.address(),
        .time = control::to_iso(control::now())});
   document["advice"] = LF_TRY(all_advice(migration));
+  if (const std::string work = LF_TRY(migration.kept(kAgentEvidence)); !work.empty())
+    document["agent"] = Json::parse(work);
   LF_TRY(keep_columns(migration, plan, &verification));
   LF_TRY(migration.keep(evidence::kReport, to_text(document)));
   LF_TRY(migration.keep(evidence::kBrief, to_text(abridge(document))));

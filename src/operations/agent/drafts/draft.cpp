@@ -68,7 +68,7 @@ Result<Draft> add_draft(const Migration& migration, Draft draft) {
   std::vector<Draft> drafts = LF_TRY(read_drafts(migration));
   draft.id = std::format("d{}", drafts.size() + 1);
   draft.state = draft.faults.empty() ? Draft::State::kWaiting : Draft::State::kFailed;
-  draft.author = migration.caller().identity().name;
+  draft.author = migration.caller().identity().label();
   draft.time = control::to_iso(control::now());
   if (draft.diff.empty()) draft.diff = embedded::unified_diff(draft.id + ".sql", "", draft.text + "\n");
   const bool supersedes =
