@@ -66,7 +66,7 @@ constexpr std::string_view kSettingsTemplate =
 #ccflags:
 #  debug: "false"
 
-# For `landfall agent`, `ask` and `eval`: docs/agents.md. With no model, none is called.
+# For `landfall agent`, `ask` and `eval`: docs/agents.md. With no model, none is called. The prices are made up.
 #model: anthropic:claude-sonnet-5
 #model_url: https://api.anthropic.com/v1
 #model_key: env:ANTHROPIC_API_KEY
