@@ -138,6 +138,7 @@ Result<> add_findings(const Migration& migration, const Mask& mask, std::span<co
                      item_lines(outcome.data["advice"], kItemsInStatus, advice_line);
   if (const std::string kept = LF_TRY(migration.kept(evidence::kMonitoring)); !kept.empty()) {
     Json& monitoring = outcome.data["monitoring"] = Json::parse(kept);
+    monitoring.erase("flags");
     for (Json& failure : monitoring.at("failures")) {
       // A smoke query's error may quote a value from any table.
       const std::string whole = failure;

@@ -114,6 +114,23 @@ CREATE TRIGGER invoice_key BEFORE INSERT ON shop.invoices FOR EACH ROW EXECUTE F
   EXPECT_EQ(database_.query("INSERT INTO shop.invoices (total) VALUES (1) RETURNING id"), "-1");
 }
 
+TEST_P(Team, WhatAnOverrideMadeIsRebuiltWithItsTableAndGoesWithIt) {
+  const std::string heading = override_heading("SHOP.TOTALS");
+  folder_.write(
+      "overrides/totals.sql",
+      heading + "\nCREATE VIEW extra AS TABLE invoices; CREATE VIEW shop.totals AS SELECT count(*) FROM extra;");
+  run("migrate");
+  settle("column_types:\n  INVOICES.TOTAL: bigint\n");
+  EXPECT_EQ(run("verify").at("state"), "READY_FOR_APPROVAL");
+  EXPECT_EQ(staged("TABLE totals"), "3");
+
+  folder_.write("overrides/totals.sql", heading + "\nDO 'BEGIN CREATE VIEW totals AS SELECT 7; END';");
+  EXPECT_EQ(run("verify").at("state"), "READY_FOR_APPROVAL");
+  EXPECT_EQ(staged("SELECT to_regclass('extra'), * FROM totals"), "NULL|7");
+  std::filesystem::remove(folder_.path("overrides/totals.sql"));
+  EXPECT_TRUE(is_denied(as("ada", "verify"), "the override of SHOP.TOTALS has done more than define objects"));
+}
+
 TEST_P(Team, AChangedColumnTypeReloadsOnlyItsTable) {
   run("migrate");
   const std::string others = std::format("{}'^(customers|visits)'", kStorage);
@@ -143,6 +160,15 @@ TEST_P(Team, ARevisionNeitherHidesTamperingNorChangesHowTheSourceIsRead) {
   EXPECT_TRUE(is_denied(as("ada", "verify"), "default \"visits.page\" in staging is not as this run built it"));
   tamper("ALTER TABLE visits ALTER page DROP DEFAULT");
   EXPECT_EQ(run("verify").at("state"), "READY_FOR_APPROVAL");
+}
+
+TEST_P(Team, ACheckThatWasGivenByFlagHoldsForTheNextAttempt) {
+  run("migrate");
+  run("approve");
+  EXPECT_EQ(run("cutover", {{"smoke_queries", "TABLE shop.absent"}}).at("state"), "MONITORING");
+  EXPECT_EQ(run("cutover").at("state"), "MONITORING");
+  database_.query("CREATE TABLE shop.absent ()");
+  EXPECT_EQ(run("cutover").at("state"), "COMPLETE");
 }
 
 TEST_P(Team, AFailedCheckAfterCutoverOffersRollbackAndNamesTheLosses) {

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/strings.h"
+#include "compiler/install/creations.h"
 #include "compiler/install/diagnostics.h"
 #include "compiler/print/quoting.h"
 
@@ -24,6 +25,8 @@ class SchemaRenamer {
     for (const catalog::TargetName& object : program.layout.stored) schemas_.insert(object.schema);
     while (!rest_.empty()) step();
   }
+
+  [[nodiscard]] const std::set<std::string>& schemas() const { return schemas_; }
 
   std::string staged;
   std::string live;  // the same, but with live names between dollar quotes, where a routine's body is
@@ -110,7 +113,8 @@ catalog::Step step_for(lower::Definitions& definitions, const tree::Subject& sub
   SchemaRenamer renamed(definitions, sql);
   catalog::Step step{
       .phase = subject.kind == ObjectKind::kStatement ? catalog::Phase::kStatement : catalog::Phase::kCode,
-      .sql = std::move(renamed.staged)};
+      .sql = std::move(renamed.staged),
+      .creates = creations_of(std::string(sql), definitions.program.schema_of(subject.owner), renamed.schemas())};
   if (!step.sql.ends_with(';')) {
     step.sql += "\n;";
     renamed.live += "\n;";

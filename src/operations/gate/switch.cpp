@@ -5,6 +5,7 @@
 #include "operations/briefing.h"
 #include "operations/gate/checks.h"
 #include "operations/run/advice.h"
+#include "operations/run_settings.h"
 #include "operations/settings.h"
 #include "operations/table.h"
 #include "stages/monitor/monitor.h"
@@ -49,13 +50,31 @@ Result<stages::CutoverEvidence> switch_over(Migration& migration, const GateEvid
   return switched;
 }
 
+// The file's queries always run. Flags add to them, and hold for later attempts too, unless those give their own.
+Result<rows::SmokeTest> choose_checks(const Migration& migration, Json& flags) {
+  const std::string earlier = LF_TRY(migration.kept(evidence::kMonitoring));
+  flags = earlier.empty() ? Json::object() : Json::parse(earlier).at("flags");
+  Arguments others = migration.given();
+  for (const Parameter& flag : {kAppRole, kSmokeQueries}) {
+    if (others.has(flag)) flags[flag.name] = others.list(flag);
+    others.values.erase(std::string(flag.name));
+  }
+  const Arguments file = LF_TRY(recall_settings(LF_TRY(migration.kept(evidence::kSettings)), others));
+  rows::SmokeTest test{file.text(kAppRole), file.list(kSmokeQueries)};
+  if (flags.contains(kAppRole.name)) test.role = flags[kAppRole.name].at(0);
+  if (flags.contains(kSmokeQueries.name))
+    test.queries.append_range(flags[kSmokeQueries.name].get<std::vector<std::string>>());
+  return test;
+}
+
 // The run stays in MONITORING unless every check passes.
 Result<> monitor(Migration& migration, const GateEvidence& gate) {
-  const Arguments settings = migration.settings().value_or(migration.call().arguments);
+  Json flags;
+  const rows::SmokeTest test = LF_TRY(choose_checks(migration, flags));
   const stages::Context context = LF_TRY(migration.context());
-  const rows::SmokeResult result =
-      LF_TRY(stages::monitor(context, gate.plan, {settings.text(kAppRole), settings.list(kSmokeQueries)}));
-  Json monitoring = {{"role", settings.has(kAppRole) ? Json(settings.text(kAppRole)) : Json()},
+  const rows::SmokeResult result = LF_TRY(stages::monitor(context, gate.plan, test));
+  Json monitoring = {{"role", test.role.empty() ? Json() : Json(test.role)},
+                     {"flags", flags},
                      {"checks", result.checks},
                      {"failures", result.failures}};
   if (!result.failures.empty())

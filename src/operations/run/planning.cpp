@@ -75,7 +75,7 @@ class Planner {
     // Taken first, so that a file which is saved while the plan is made counts as another change.
     const std::string hash = LF_TRY(hash_settings(LF_TRY(migration_.settings())));
     LF_TRY(discover());
-    stages::Plan revised = LF_TRY(stages::revise_plan(plan, LF_TRY(make_plan())));
+    stages::Plan revised = LF_TRY(stages::revise_plan(context_, plan, LF_TRY(make_plan())));
     if (migration_.state() > RunState::kMigrating) LF_TRY(withdraw_verification(migration_));
     LF_TRY(migration_.workspace().store().atomically([&] {
       return migration_.keep(evidence::kNextPlan, to_json(revised)).and_then([&] { return adopt_settings(hash); });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/install/diagnostics.h"
 #include "rows/revision.h"
 
 namespace landfall::stages {
@@ -59,13 +60,37 @@ void keep_chunks(const Plan& earlier, Plan& fresh) {
   std::ranges::stable_sort(fresh.chunks, std::greater(), [&](const PlannedChunk& chunk) { return bytes[chunk.table]; });
 }
 
+// Nothing could take back what such a step did, or tell that a revision had dropped it.
+std::map<std::size_t, std::string> find_opaque_overrides(const Plan& plan) {
+  std::set<std::optional<std::size_t>> with_creations;
+  for (const catalog::Step& step : plan.blueprint.steps) {
+    if (!step.creates.empty()) with_creations.insert(step.object);
+  }
+  const auto says_overridden = [](const std::string& reason) { return reason.starts_with(install::kOverridden.code); };
+  std::map<std::size_t, std::string> opaque;
+  for (std::size_t step = 0; step < plan.blueprint.steps.size(); ++step) {
+    const std::optional<std::size_t>& object = plan.blueprint.steps[step].object;
+    if (object && !with_creations.contains(object) &&
+        std::ranges::any_of(plan.objects[*object].reasons, says_overridden))
+      opaque[step] = plan.objects[*object].name;
+  }
+  return opaque;
+}
+
 std::unexpected<Error> cannot_revise(const Plan& plan, std::string_view why) {
   return with_hint(fail(Failure::kDenied, "cannot change the plan of run {}: {}", plan.blueprint.run, why),
                    "Undo the change to go on with this run, or run `landfall discard` and migrate again.");
 }
 }  // namespace
 
-Result<Plan> revise_plan(const Plan& earlier, Plan fresh) {
+Result<Plan> revise_plan(const Context& context, const Plan& earlier, Plan fresh) {
+  const auto area = context.target.open(earlier.blueprint);
+  for (const auto& [step, name] : find_opaque_overrides(earlier)) {
+    if (LF_TRY(area->placement()) == rows::Placement::kAbsent) break;
+    const std::map<std::size_t, rows::StepOutcome> outcomes = LF_TRY(area->step_outcomes());
+    if (outcomes.contains(step) && outcomes.at(step).status == rows::StepOutcome::Status::kDone)
+      return cannot_revise(earlier, std::format("the override of {} has done more than define objects", name));
+  }
   if (fresh.definitions_hash != earlier.definitions_hash)
     return cannot_revise(earlier, "the source's definitions have changed");
   if (!earlier.snapshot.empty()) keep_sequence_positions(earlier, fresh);

@@ -5,8 +5,8 @@
 
 namespace landfall::stages {
 // `fresh`, which is of the same run and source, with all that it can keep of `earlier`.
-// Denies if the source's definitions have changed.
-[[nodiscard]] Result<Plan> revise_plan(const Plan& earlier, Plan fresh);
+// Denies if the source's definitions have changed, or an override has done what cannot be taken back.
+[[nodiscard]] Result<Plan> revise_plan(const Context& context, const Plan& earlier, Plan fresh);
 
 // Takes out of staging what `revised` no longer has. The stages from `create_schema` on then build what is missing.
 // Safe to repeat. Denies, changing nothing, if the target cannot do that.

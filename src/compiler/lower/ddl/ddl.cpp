@@ -82,7 +82,7 @@ void lower_trigger_annexes(Definitions& definitions, tree::Subject& subject, con
     std::ranges::copy_if(step.creates, std::back_inserter(installed),
                          [](const Creation& made) { return made.kind == Creation::Kind::kTrigger; });
   }
-  if (stored.earlier.empty() && stored.enabled && !subject.refused()) {
+  if (stored.earlier.empty() && stored.enabled && !subject.refused() && !subject.overridden) {
     definitions.lower(subject, [&](Context& context) { emit_key_default(context, trigger); });
   }
   if (!(stored.earlier.empty() ? stored.enabled : stored.earlier[0].state)) {
