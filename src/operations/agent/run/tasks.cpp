@@ -11,6 +11,7 @@
 #include "base/strings.h"
 #include "compiler/install/diagnostics.h"
 #include "control/redact.h"
+#include "operations/masked_evidence.h"
 #include "operations/tools/toolbox.h"
 
 namespace landfall::operations {
@@ -194,7 +195,16 @@ Tasks application_tasks(const ScannedApplication& application) {
 }
 
 std::string describe_finding(const stages::Finding& finding, const Mask& mask) {
-  return mask.show_message(to_string(finding), finding.table);
+  Json document;
+  document["findings"].push_back({{"check", to_string(finding.check)},
+                                  {"table", finding.table},
+                                  {"key", finding.key},
+                                  {"column", finding.column},
+                                  {"message", finding.message}});
+  mask_document(document, mask);
+  const Json& shown = document.at("findings").front();
+  return to_string(stages::Finding{finding.weight, finding.check, finding.table, shown.at("key"), finding.column,
+                                   shown.at("message")});
 }
 
 agents::Task verification_task(const stages::Verification& verification, const std::string& diagnosis,
