@@ -16,6 +16,10 @@ foreach(folder base catalog rows postgres compiler sources targets stages report
   endif()
 endforeach()
 add_subdirectory(providers)
+# No row passes through these, and their templates take much longer to compile at -O2.
+foreach(target landfall_control landfall_agents landfall_operations landfall_frontends finance_impact)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 
 include(CTest)
 if(BUILD_TESTING)
