@@ -33,6 +33,8 @@ std::vector<CodeObject> code_objects(const compiler::BoundConversion& bound) {
 bool CodeObject::is_autonomous() const { return to_upper(source).contains("AUTONOMOUS_TRANSACTION"); }
 
 Result<EstateCode> convert_estate(Migration& migration) {
+  if (targets::engine_of(migration.run().target) != catalog::Engine::kPostgres)
+    return fail(Failure::kBadInput, "drafts are only for a PostgreSQL target");
   const stages::Plan plan = LF_TRY(migration.read<stages::Plan>(evidence::kPlan));
   EstateCode code{.estate = &LF_TRY(migration.source())->estate(),
                   .options = LF_TRY(compiler_options(LF_TRY(migration.settings())))};

@@ -72,10 +72,11 @@ Result<Outcome> keep_and_answer(const Call& call, const Migration& migration, Dr
     return Outcome{.data = describe_draft(draft),
                    .text = std::format("Draft {} passed its checks, and waits for a person.\n", draft.id)};
   }
+  auto failed = fail(Failure::kFailed, "draft {} failed its checks: {}", draft.id, join(draft.faults, "; "));
+  if (!call.caller.identity().is_model) return failed;
   const std::size_t left = attempts_left(migration, draft).value_or(0);
-  return with_hint(
-      fail(Failure::kFailed, "draft {} failed its checks: {}", draft.id, join(draft.faults, "; ")),
-      left == 0 ? "No attempt is left. Say what stands in the way." : std::format("Mend it. Attempts left: {}.", left));
+  return with_hint(std::move(failed), left == 0 ? "No attempt is left. Say what stands in the way."
+                                                : std::format("Mend it. Attempts left: {}.", left));
 }
 
 Result<Outcome> handle_propose_rewrite(const Call& call) {

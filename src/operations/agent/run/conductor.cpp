@@ -8,6 +8,7 @@
 #include "operations/agent/model_settings.h"
 #include "operations/agent/run/account.h"
 #include "operations/settings.h"
+#include "targets/registry.h"
 
 namespace landfall::operations {
 namespace {
@@ -85,6 +86,10 @@ Result<> Conductor::discover() {
 
 Result<Tasks> Conductor::code_tasks() {
   Migration migration = LF_TRY(Migration::open(*call_));
+  if (targets::engine_of(migration.run().target) != catalog::Engine::kPostgres) {
+    notes_.emplace_back("no code was drafted, since drafts are only for a PostgreSQL target");
+    return {};
+  }
   const EstateCode code = LF_TRY(convert_estate(migration));
   Tasks tasks = rewrite_tasks(code, LF_TRY(read_drafts(migration)));
   for (const CodeObject& object : code.objects) {
