@@ -3,6 +3,7 @@
 #include "base/deep_stack.h"
 #include "compiler/bound_conversion.h"
 #include "compiler/effects/effects.h"
+#include "compiler/googlesql/convert.h"
 #include "compiler/install/diagnostics.h"
 #include "compiler/install/implied_uses.h"
 #include "compiler/install/order.h"
@@ -181,6 +182,7 @@ Result<catalog::Conversion> convert(const catalog::Estate& estate, const Options
 Result<catalog::Conversion> convert_and_inspect(const catalog::Estate& estate, const Options& options,
                                                 std::span<const std::size_t> entry_orders,
                                                 FunctionRef<void(const BoundConversion&)> inspect) {
+  if (options.engine == catalog::Engine::kBigQuery) return googlesql::convert(estate, options);
   if (estate.dialect != catalog::Dialect::kOracle) {
     if (!options.overrides.empty()) return fail(Failure::kBadInput, "overrides apply only to an Oracle source");
     return estate.native ? native::convert(estate, options) : portable::convert(estate, options);

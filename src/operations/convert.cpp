@@ -11,6 +11,7 @@
 #include "operations/settings.h"
 #include "operations/table.h"
 #include "stages/check/check.h"
+#include "stages/convert/googlesql_script.h"
 #include "stages/convert/migration_tools.h"
 #include "stages/convert/report.h"
 #include "stages/scan/scan.h"
@@ -18,7 +19,7 @@
 
 namespace landfall::operations {
 namespace {
-constexpr std::array<std::string_view, 1> kConvertTargets = {"postgres"};
+constexpr std::array<std::string_view, 2> kConvertTargets = {"postgres", "bigquery"};
 constexpr Parameter kScriptPaths{.name = "paths",
                                  .type = ValueType::kPath,
                                  .placeholder = "PATH",
@@ -46,7 +47,8 @@ constexpr Parameter kSchemaPaths{.name = "schema",
 constexpr std::array<std::string_view, 2> kToolFormats = {"flyway", "liquibase"};
 constexpr Parameter kToolFormat{"format",    ValueType::kText, "TOOL", "Also write the output for flyway or liquibase",
                                 Shape::kOne, kToolFormats};
-constexpr Parameter kConvertTo{"to", ValueType::kText, "ENGINE", "The target: postgres", Shape::kOne, kConvertTargets};
+constexpr Parameter kConvertTo{"to",        ValueType::kText, "ENGINE", "The target: postgres (default) or bigquery",
+                               Shape::kOne, kConvertTargets};
 constexpr Parameter kCheckInSandbox{"check", ValueType::kFlag, "",
                                     "Install the result in a throwaway PostgreSQL and check its routines"};
 
@@ -64,8 +66,9 @@ Result<stages::ConvertRequest> convert_request(const Call& call, const Parameter
 
 constexpr std::size_t kFindingsShown = 20;
 
-Result<> write_script_and_reports(const stages::Converted& converted, const std::string& folder) {
-  LF_TRY(write_file(folder + "/install.sql", stages::install_script(converted.conversion)));
+Result<> write_script_and_reports(const stages::Converted& converted, const std::string& script,
+                                  const std::string& folder) {
+  LF_TRY(write_file(folder + "/install.sql", script));
   LF_TRY(write_file(folder + "/report.json", stages::conversion_report(converted)));
   return write_file(folder + "/findings.txt",
                     stages::rendered_findings(converted.conversion, std::numeric_limits<std::size_t>::max()));
@@ -75,7 +78,7 @@ Result<> write_conversion(const stages::Converted& converted, const std::string&
   LF_TRY(write_file(folder + "/grants.sql", stages::grants_script(converted.conversion)));
   if (compiler::needs_dblink(converted.conversion))
     LF_TRY(write_file(folder + "/dblink.sql", compiler::dblink_script()));
-  return write_script_and_reports(converted, folder);
+  return write_script_and_reports(converted, stages::install_script(converted.conversion), folder);
 }
 
 // A tool would also run what an earlier conversion left in the folder, so that goes. Other files stay.
@@ -93,17 +96,20 @@ Result<> write_for_tool(const catalog::Conversion& conversion, const std::string
   return {};
 }
 
-Outcome conversion_outcome(const stages::Converted& converted, const std::string& folder, bool owner_is_given) {
+Outcome conversion_outcome(const stages::Converted& converted, const std::string& folder,
+                           const stages::ConvertRequest& request) {
+  const bool has_grants = request.options.engine == catalog::Engine::kPostgres;
   const auto [done, review, refused] = stages::count_statuses(converted.conversion);
   const schema::Reading& reading = converted.reading;
   std::string text = std::format("{} converted, {} to review, {} refused.\n", done, review, refused);
-  if (!owner_is_given && !reading.owner.empty()) {
+  if (request.reading.owner.empty() && !reading.owner.empty()) {
     text += std::format("Objects with no owner are taken to be {}'s; --owner names another.\n", reading.owner);
   }
   if (!reading.passed_over.empty())
     text += std::format("Files passed over: {} (listed in the report).\n", reading.passed_over.size());
   if (review + refused > 0) text += "\n" + stages::rendered_findings(converted.conversion, kFindingsShown) + "\n";
-  text += std::format("Wrote install.sql, grants.sql, report.json and findings.txt in {}.\n", folder);
+  text += std::format("Wrote install.sql, {}report.json and findings.txt in {}.\n", has_grants ? "grants.sql, " : "",
+                      folder);
   if (compiler::needs_dblink(converted.conversion))
     text += "Autonomous transactions need dblink: have an administrator run dblink.sql from the same folder.\n";
   return {.verdict = review + refused > 0 ? Verdict::kNeedsReview : Verdict::kDone,
@@ -111,7 +117,7 @@ Outcome conversion_outcome(const stages::Converted& converted, const std::string
                    {"review", review},
                    {"refused", refused},
                    {"install", folder + "/install.sql"},
-                   {"grants", folder + "/grants.sql"},
+                   {"grants", has_grants ? Json(folder + "/grants.sql") : Json()},
                    {"report", folder + "/report.json"}},
           .text = std::move(text)};
 }
@@ -124,8 +130,19 @@ void describe_check(Outcome& outcome, const stages::CheckSummary& check) {
   }
 }
 
+Result<Outcome> convert_for_bigquery(const Call& call, stages::ConvertRequest request) {
+  if (call.arguments.is_on(kCheckInSandbox) || call.arguments.has(kToolFormat))
+    return fail(Failure::kBadInput, "--check and --format are for PostgreSQL, and cannot go with --to bigquery");
+  request.options.engine = catalog::Engine::kBigQuery;
+  const stages::Converted converted = LF_TRY(stages::convert_scripts(request));
+  const std::string folder = call.arguments.text(kOutputFolder);
+  LF_TRY(write_script_and_reports(converted, stages::googlesql_script(converted.conversion), folder));
+  return conversion_outcome(converted, folder, request);
+}
+
 Result<Outcome> handle_convert(const Call& call) {
   const stages::ConvertRequest request = LF_TRY(convert_request(call, kScriptPaths));
+  if (call.arguments.text(kConvertTo) == "bigquery") return convert_for_bigquery(call, request);
   stages::Converted converted = LF_TRY(stages::convert_scripts(request));
   std::optional<stages::CheckSummary> check;
   if (call.arguments.is_on(kCheckInSandbox)) {
@@ -133,7 +150,7 @@ Result<Outcome> handle_convert(const Call& call) {
   }
   const std::string folder = call.arguments.text(kOutputFolder);
   LF_TRY(write_conversion(converted, folder));
-  Outcome outcome = conversion_outcome(converted, folder, !request.reading.owner.empty());
+  Outcome outcome = conversion_outcome(converted, folder, request);
   if (const std::string tool = call.arguments.text(kToolFormat); !tool.empty()) {
     LF_TRY(write_for_tool(converted.conversion, tool, folder + "/" + tool));
     outcome.data[tool] = folder + "/" + tool;
@@ -148,7 +165,7 @@ Result<Outcome> handle_scan(const Call& call) {
   const stages::Scanned scanned = LF_TRY(stages::scan_application(call.arguments.text(kScannedFolder), schema));
   const std::string folder = call.arguments.text(kOutputFolder);
   LF_TRY(write_file(folder + "/changes.patch", scanned.patch));
-  LF_TRY(write_script_and_reports(scanned.converted, folder));
+  LF_TRY(write_script_and_reports(scanned.converted, stages::install_script(scanned.converted.conversion), folder));
   const auto [done, review, refused] = stages::count_statuses(scanned.converted.conversion);
   std::string text = std::format("{} statements found and {} rewritten; {} to review, {} refused.\n",
                                  scanned.statements, scanned.rewritten, review, refused);
@@ -187,7 +204,7 @@ Operation convert_operation() {
   std::vector<Parameter> parameters = {kScriptPaths, kOutputFolder, kConvertTo, kToolFormat, kCheckInSandbox};
   parameters.append_range(conversion_parameters());
   return {.name = "convert",
-          .summary = "Convert Oracle scripts into PostgreSQL scripts, with no database",
+          .summary = "Convert Oracle scripts into scripts for PostgreSQL or BigQuery, with no database",
           .parameters = std::move(parameters),
           .action = control::Action::kBuild,
           .workspace = WorkspaceUse::kIfPresent,

@@ -6,6 +6,7 @@
 #include "operations/settings.h"
 #include "sources/registry.h"
 #include "stages/rules/shaped_source.h"
+#include "targets/registry.h"
 
 namespace landfall::operations {
 int jobs_of(const Call& call) {
@@ -19,6 +20,7 @@ Result<std::unique_ptr<rows::Source>> open_source(const Call& call, const Argume
   const stages::Selection selection{settings.list(kInclude), settings.list(kExclude)};
   sources::SourceSettings how = source_settings(settings);
   how.snapshot = snapshot;
+  how.portable_values = targets::engine_of(settings.text(kTarget)) != catalog::Engine::kPostgres;
   how.connections = jobs_of(call);
   how.pass_bad_dates = std::ranges::contains(rules, stages::Fault::kBadDates, &stages::Rule::fault);
   if (settings.has(kInclude) || settings.has(kExclude))
@@ -40,7 +42,7 @@ stages::Context make_context(const Call& call, const Arguments& settings, rows::
           .stop = call.caller.stop_token(),
           .jobs = jobs_of(call),
           .scratch_folder = std::move(scratch_folder),
-          .chunk_bytes = settings.size(kChunkSize).value_or(rows::Source::kDefaultChunkBytes),
+          .chunk_bytes = settings.size(kChunkSize).value_or(target.traits().chunk_bytes),
           .source_cap = stages::Throttle(settings.size(kSourceRate).value_or(0)),
           .target_cap = stages::Throttle(settings.size(kTargetRate).value_or(0))};
 }

@@ -6,6 +6,7 @@
 #include "operations/run/watched_progress.h"
 #include "operations/run_settings.h"
 #include "operations/settings.h"
+#include "operations/target_settings.h"
 #include "targets/registry.h"
 
 namespace landfall::operations {
@@ -147,7 +148,8 @@ Result<stages::Context> Migration::context() {
   if (!target_) {
     const Activity activity(caller().progress(), run_.target.empty() ? "starting the private PostgreSQL" : "connecting",
                             0, Progress::Unit::kSteps);
-    target_ = LF_TRY(targets::open_target(LF_TRY(target_url()), workspace().folder()));
+    target_ = LF_TRY(targets::open_target(LF_TRY(target_url()), workspace().folder(),
+                                          target_settings(settings().value_or(call_->arguments))));
     LF_TRY(keep(evidence::kClient, target_->client_command()));
   }
   // Rolling back and discarding must work although the settings file has gone bad.

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "operations/agent/model_settings.h"
+#include "operations/target_settings.h"
 #include "stages/packs/packs.h"
 
 namespace landfall::operations {
@@ -70,8 +71,8 @@ std::vector<Parameter> reading_parameters() {
 }
 
 std::vector<Parameter> setting_parameters() {
-  std::vector<Parameter> all = {kSource,     kSourcePassword, kTarget,    kWorkspace, kJobs,
-                                kSourceRate, kTargetRate,     kChunkSize, kSkipChecks};
+  std::vector<Parameter> all = {kSource, kSourcePassword, kTarget,     kTargetCredentials, kMaxBytesBilled, kWorkspace,
+                                kJobs,   kSourceRate,     kTargetRate, kChunkSize,         kSkipChecks};
   all.insert(all.end(),
              {kApp, kDictionary, kEstate, kStore, kOtlpEndpoint, kOtlpAuthorization, kAppRole, kSmokeQueries});
   all.append_range(team_parameters());

@@ -9,6 +9,7 @@
 #include "operations/outcome.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "operations/target_settings.h"
 #include "targets/registry.h"
 
 namespace landfall::operations {
@@ -55,8 +56,8 @@ Outcome describe_work(const std::string& run, std::size_t index, const std::vect
 Result<Outcome> handle_worker(const Call& call) {
   const std::size_t index = LF_TRY(find_index(call.given));
   Arguments settings = LF_TRY(find_ends(call));
-  const auto target =
-      LF_TRY(targets::open_target(settings.text(kTarget), call.workspace == nullptr ? "" : call.workspace->folder()));
+  const auto target = LF_TRY(targets::open_target(
+      settings.text(kTarget), call.workspace == nullptr ? "" : call.workspace->folder(), target_settings(settings)));
   const stages::Context context = make_context(call, settings, *target, std::filesystem::temp_directory_path());
   const std::optional<stages::Assignment> assignment = LF_TRY(stages::find_assignment(context, call.given.text(kRun)));
   if (!assignment) return describe_work(call.given.text(kRun), index, {});
@@ -84,8 +85,8 @@ Result<Outcome> handle_worker(const Call& call) {
 Operation worker_operation() {
   return {.name = "worker",
           .summary = "Do one share of the rows of a run that was started with --workers",
-          .parameters = {kSource, kSourcePassword, kTarget, kIndex, kTask, kRun, kJobs, kSourceRate, kTargetRate,
-                         kDefine, kOverrides},
+          .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kIndex, kTask, kRun, kJobs, kSourceRate,
+                         kTargetRate, kDefine, kOverrides},
           .action = control::Action::kBuild,
           .workspace = WorkspaceUse::kIfPresent,
           .handler = handle_worker};

@@ -1,2 +1,5 @@
 landfall_library(targets landfall_rows landfall_compiler landfall_postgres)
 landfall_embed(landfall_targets postgres_record_scripts ${CMAKE_CURRENT_SOURCE_DIR}/postgres/records)
+find_package(OpenSSL REQUIRED GLOBAL)
+find_package(simdjson REQUIRED)
+target_link_libraries(landfall_targets PRIVATE OpenSSL::Crypto simdjson::simdjson)

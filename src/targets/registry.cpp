@@ -1,6 +1,7 @@
 #include "targets/registry.h"
 
 #include "postgres/url.h"
+#include "targets/bigquery/target.h"
 #include "targets/postgres/cluster.h"
 #include "targets/postgres/sandbox.h"
 #include "targets/postgres/target.h"
@@ -21,6 +22,7 @@ Result<std::unique_ptr<rows::Target>> open_postgres(const std::string& url, cons
 constexpr Adapter kAdapters[] = {
     {"postgresql://", catalog::Engine::kPostgres, open_postgres, postgres::without_password},
     {"postgres://", catalog::Engine::kPostgres, open_postgres, postgres::without_password},
+    {"bigquery://", catalog::Engine::kBigQuery, bigquery::open_project, bigquery::checked_url},
 };
 
 Result<const Adapter*> find_adapter(const std::string& url) {
@@ -28,7 +30,8 @@ Result<const Adapter*> find_adapter(const std::string& url) {
     if (url.starts_with(adapter.scheme)) return &adapter;
   }
   return with_hint(fail(Failure::kBadInput, "the target is not a URL of a known kind"),
-                   "Write it as postgresql://USER@HOST:PORT/DATABASE, or leave it out to use a private PostgreSQL.");
+                   "Write it as postgresql://USER@HOST:PORT/DATABASE or bigquery://PROJECT/DATASET, or leave it out to "
+                   "use a private PostgreSQL.");
 }
 
 std::string private_cluster_folder(const std::string& workspace) { return workspace + "/postgres"; }

@@ -9,6 +9,7 @@
 
 #include "base/strings.h"
 #include "base/unpacker.h"
+#include "compiler/googlesql/quoting.h"
 #include "compiler/syntax/script.h"
 
 namespace landfall::schema {
@@ -154,7 +155,7 @@ std::optional<ScriptPath> ScriptFolder::resolve(std::string_view argument, const
 
 bool looks_like_script(const ScriptPath& path, std::string_view text) {
   constexpr std::size_t kBytesToRead = 65536;
-  if (text.starts_with(kGeneratedMark)) return false;
+  if (text.starts_with(kGeneratedMark) || text.starts_with(googlesql::kGeneratedMark)) return false;
   if (is_script_extension(extension_of(path.shown))) return true;
   if (text.starts_with("#!")) return false;
   syntax::ScriptReader reader(text.substr(0, kBytesToRead), path.shown);

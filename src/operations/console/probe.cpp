@@ -5,6 +5,7 @@
 #include "operations/ends.h"
 #include "operations/outcome.h"
 #include "operations/settings.h"
+#include "operations/target_settings.h"
 #include "targets/registry.h"
 
 namespace landfall::operations {
@@ -18,7 +19,9 @@ Result<Outcome> handle_probe(const Call& call) {
     return with_hint(fail(Failure::kBadInput, "the source can be opened, but no table is to be seen in it"),
                      "Check the folder, or the schemas and the user's privileges.");
   }
-  if (call.arguments.has(kTarget)) LF_TRY(targets::open_target(call.arguments.text(kTarget), call.workspace->folder()));
+  if (call.arguments.has(kTarget))
+    LF_TRY(
+        targets::open_target(call.arguments.text(kTarget), call.workspace->folder(), target_settings(call.arguments)));
   return Outcome{.data = {{"tables", estate.tables.size()},
                           {"stored_objects", estate.stored.size()},
                           {"target_answers", call.arguments.has(kTarget)}},

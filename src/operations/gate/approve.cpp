@@ -11,6 +11,7 @@
 #include "operations/review_items.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "operations/target_settings.h"
 
 namespace landfall::operations {
 namespace {
@@ -134,7 +135,8 @@ Result<Outcome> handle_key_new(const Call& call) {
 std::vector<Operation> consent_operations() {
   return {{.name = "approve",
            .summary = "Show the evidence and take a person's approval of the cutover",
-           .parameters = {kSource, kSourcePassword, kTarget, kDefine, kRun, kKey, kStatement, kSignature},
+           .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kDefine, kRun, kKey, kStatement,
+                          kSignature},
            .action = control::Action::kApprove,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_approve},

@@ -5,6 +5,7 @@
 #include "operations/orchestrator.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "operations/target_settings.h"
 
 namespace landfall::operations {
 namespace {
@@ -46,13 +47,15 @@ Result<Outcome> handle_repair(const Call& call) {
 std::vector<Operation> comparing_operations() {
   return {{.name = "verify",
            .summary = "Read both ends again and compare every value; voids any approval",
-           .parameters = {kSource, kSourcePassword, kTarget, kJobs, kWorkers, kSourceRate, kTargetRate, kDefine, kRun},
+           .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kMaxBytesBilled, kJobs, kWorkers,
+                          kSourceRate, kTargetRate, kDefine, kRun},
            .action = control::Action::kBuild,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_verify},
           {.name = "repair",
            .summary = "Rewrite only the rows that differ from the source as it is now, and verify; voids any approval",
-           .parameters = {kSource, kSourcePassword, kTarget, kJobs, kSourceRate, kTargetRate, kDefine, kRun},
+           .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kMaxBytesBilled, kJobs, kSourceRate,
+                          kTargetRate, kDefine, kRun},
            .action = control::Action::kBuild,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_repair}};

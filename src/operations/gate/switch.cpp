@@ -8,6 +8,7 @@
 #include "operations/run_settings.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "operations/target_settings.h"
 #include "stages/monitor/monitor.h"
 
 namespace landfall::operations {
@@ -162,19 +163,20 @@ Result<Outcome> handle_discard(const Call& call) {
 std::vector<Operation> switching_operations() {
   return {{.name = "cutover",
            .summary = "Check the approval and both ends again, and make the staged estate live",
-           .parameters = {kSource, kSourcePassword, kTarget, kJobs, kDefine, kRun, kAppRole, kSmokeQueries},
+           .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kJobs, kDefine, kRun, kAppRole,
+                          kSmokeQueries},
            .action = control::Action::kCutOver,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_cutover},
           {.name = "rollback",
            .summary = "Undo a cutover, after saying which writes would be lost",
-           .parameters = {kTarget, kJobs, kRun, kAcceptLosses},
+           .parameters = {kTarget, kTargetCredentials, kJobs, kRun, kAcceptLosses},
            .action = control::Action::kSwitch,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_rollback},
           {.name = "discard",
            .summary = "Drop the staging schemas of a run that is not live",
-           .parameters = {kTarget, kRun, kAcceptLosses},
+           .parameters = {kTarget, kTargetCredentials, kRun, kAcceptLosses},
            .action = control::Action::kBuild,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_discard}};

@@ -8,6 +8,7 @@
 #include "operations/run_settings.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "operations/target_settings.h"
 
 namespace landfall {
 std::span<const EmbeddedFile> demo_schema();
@@ -136,9 +137,9 @@ Result<Outcome> handle_fork(const Call& call) {
 }
 
 std::vector<Parameter> migration_parameters() {
-  std::vector<Parameter> parameters = {kSource,     kSourcePassword, kTarget,     kJobs,      kRun,        kUntil,
-                                       kWorkers,    kSourceRate,     kTargetRate, kChunkSize, kSkipChecks, kApp,
-                                       kDictionary, kOtlpEndpoint};
+  std::vector<Parameter> parameters = {
+      kSource,  kSourcePassword, kTarget,     kTargetCredentials, kMaxBytesBilled, kJobs, kRun,        kUntil,
+      kWorkers, kSourceRate,     kTargetRate, kChunkSize,         kSkipChecks,     kApp,  kDictionary, kOtlpEndpoint};
   parameters.append_range(conversion_parameters());
   parameters.append_range(row_parameters());
   return parameters;
@@ -185,7 +186,7 @@ Operation migrate_operation() {
 Operation demo_operation() {
   return {.name = "demo",
           .summary = "Migrate a built-in example estate, and stop at the gate",
-          .parameters = {kTarget, kJobs, kAutonomous},
+          .parameters = {kTarget, kTargetCredentials, kJobs, kAutonomous},
           .action = control::Action::kBuild,
           .workspace = WorkspaceUse::kCreates,
           .handler = handle_demo};

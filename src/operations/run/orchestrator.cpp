@@ -176,8 +176,9 @@ class Orchestrator {
     if (!survey) return std::unexpected(survey.error());
     source_reading_ = std::make_unique<stages::SourceReading>(std::move(survey->reading));
     const auto [tables, indexes, log] = survey->space;
-    context_.progress.note(std::format("space needed: about {} for tables, {} for indexes and up to {} of WAL",
-                                       byte_size(tables), byte_size(indexes), byte_size(log)));
+    const std::string rest = std::format(", {} for indexes and up to {} of WAL", byte_size(indexes), byte_size(log));
+    context_.progress.note(
+        std::format("space needed: about {} for tables{}", byte_size(tables), indexes + log == 0 ? "" : rest));
     return migration_.keep(evidence::kSpace, stages::to_json(survey->space));
   }
 

@@ -117,7 +117,11 @@ Result<> apply_in_staging(Migration& migration, const std::string& sql) {
 }
 
 Result<std::string> target_url_of(Migration& migration) {
-  const std::string address = LF_TRY(migration.context()).target.address();
+  const stages::Context context = LF_TRY(migration.context());
+  const rows::Target& target = context.target;
+  if (target.traits().engine != catalog::Engine::kPostgres)
+    return fail(Failure::kBadInput, "this tool works only on a PostgreSQL target");
+  const std::string address = target.address();
   return migration.given().has(kTarget) ? migration.given().text(kTarget) : address;
 }
 

@@ -1,0 +1,2 @@
+add_executable(avro_bench EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(avro_bench PRIVATE landfall_sources landfall_targets landfall_stages)
