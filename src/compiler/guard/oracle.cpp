@@ -104,6 +104,7 @@ class OracleNames {
       }
       columns.push_back(pass(*item->value, scope));
       if (!item->alias.empty()) columns.back().name = item->alias;
+      if (is_listed(item->alias, kPseudoColumns)) use(columns.back());  // it could not be followed by that name
     }
     return columns;
   }

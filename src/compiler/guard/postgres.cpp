@@ -134,6 +134,9 @@ Result<CheckedDdl> check_postgres_ddl(std::string_view sql, std::span<const std:
       if (ddl.subject.empty()) ddl.subject = routine.empty() ? subject_of(raw, ddl.statements.back()) : routine;
       ddl.only_adds = ddl.only_adds && only_adds(raw);
     }
+    // Other DDL could call the routine while it is tried.
+    if (!ddl.routines.empty() && ddl.routines.size() < statements.size())
+      deny("a routine or trigger must come in a call without other DDL");
   }));
   return ddl;
 }

@@ -31,6 +31,17 @@ constexpr std::pair<std::string_view, std::string_view> kForbiddenFields[] = {
 
 bool has_column_aliases(const Json& source) { return member(source, "alias").contains("colnames"); }
 
+// The parser cuts a name at 63 bytes of UTF-8, and a server at 63 bytes of its own encoding, which may take half as
+// many or twice as many.
+bool may_be_cut_elsewhere(std::string_view name, std::size_t safe_bytes) {
+  return name.size() > safe_bytes && std::ranges::any_of(name, [](unsigned char c) { return c > '~'; });
+}
+
+void check_uncut(const std::string& name) {
+  constexpr std::size_t kSurelyWhole = 59;
+  if (may_be_cut_elsewhere(name, kSurelyWhole)) deny("a name that is not ASCII may have {} bytes", kSurelyWhole);
+}
+
 bool is_plain_catalog_name(const std::vector<std::string>& parts) {
   return parts.size() == 1 || (parts.size() == 2 && parts[0] == kCatalog);
 }
@@ -90,7 +101,14 @@ void PostgresWalk::visit(const std::string& key, const Json& value) {
   if (key == "aliasname" || key == "ctename") row_names_.insert(value.get<std::string>());
   const bool copies = (key == "Constraint" && member(value, "contype") == "CONSTR_GENERATED") ||
                       (key == "AlterTableCmd" && member(value, "subtype") == "AT_AlterColumnType");
+  const std::pair outer(fills_old_rows_, sets_default_);
+  if (key == "AlterTableCmd") {
+    sets_default_ = member(value, "subtype") == "AT_ColumnDefault";
+    fills_old_rows_ = !sets_default_;
+  }
+  if (key == "Constraint") sets_default_ = member(value, "contype") == "CONSTR_DEFAULT" && !fills_old_rows_;
   copies ? walk_copying(value) : walk(value);
+  std::tie(fills_old_rows_, sets_default_) = outer;
 }
 
 void PostgresWalk::check_part(const std::string& key, const Json& value) const {
@@ -131,6 +149,8 @@ void PostgresWalk::check_schema(const std::string& schema) const {
 void PostgresWalk::note_relation(const Json& relation) {
   catalog::Name name{text_member(relation, "schemaname"), text_member(relation, "relname")};
   check_schema(name.owner);
+  check_uncut(name.owner);
+  check_uncut(name.name);
   if (notes_uses_ && has_column_aliases(relation)) note_use_of_rows();
   row_names_.insert(name.name);
   statement_.relations.insert(std::move(name));
@@ -163,7 +183,7 @@ void PostgresWalk::note_type(const Json& type) {
 void PostgresWalk::note_call(const Json& call) {
   const std::vector<std::string> parts = parts_of(call.at("funcname"));
   const std::string& name = parts.back();
-  const bool fills_column = name == "nextval" && is_ddl_ && !notes_uses_;
+  const bool fills_column = name == "nextval" && sets_default_;
   if (!is_plain_catalog_name(parts) || !(fills_column || is_listed(name, kPostgresFunctions)))
     deny("function \"{}\" is not on the allow-list", join(parts, "."));
   if (parts.size() == 1) statement_.functions.insert(name);
@@ -172,7 +192,7 @@ void PostgresWalk::note_call(const Json& call) {
   for (const Json& argument : member(call, "args")) spare(argument);
 }
 
-// A sequence moves even in a transaction that is rolled back, so it must be known beforehand.
+// A sequence moves even in a transaction that is rolled back, so only a default that draws nothing yet may name one.
 void PostgresWalk::note_sequence(const Json& arguments) {
   const Json* argument = arguments.size() == 1 ? &arguments.front() : &arguments;
   const Json& cast = member(*argument, "TypeCast");
@@ -191,6 +211,7 @@ void PostgresWalk::note_operator(const Json& parts) {
 void PostgresWalk::note_column(const Json& reference) {
   const std::vector<std::string> parts = parts_of(reference.at("fields"));
   const bool is_star = reference.at("fields").back().contains("A_Star");
+  check_uncut(parts.back());
   if (!is_star && parts.size() > 1) statement_.row_fields.insert(parts.back());
   if (!notes_uses_) return;
   if (!is_star) referenced_.insert(parts.back());
@@ -216,6 +237,8 @@ void PostgresWalk::let_through(const Json& select, bool is_outermost) {
     const Json& value = member(target.at("ResTarget"), "val");
     const std::string alias = text_member(target.at("ResTarget"), "name");
     if (!value.contains("ColumnRef") || !(alias.empty() || is_outermost)) continue;
+    constexpr std::size_t kFitsAnyEncoding = 31;
+    if (may_be_cut_elsewhere(alias, kFitsAnyEncoding)) continue;
     spare(value);
     if (!alias.empty()) statement_.renamed[alias].insert(parts_of(value.at("ColumnRef").at("fields")).back());
   }

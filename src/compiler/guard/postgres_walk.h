@@ -44,6 +44,8 @@ class PostgresWalk {
   std::span<const std::string> schemas_;
   bool is_ddl_ = false;
   bool notes_uses_ = true;
+  bool fills_old_rows_ = false;  // inside ADD COLUMN, whose default is worked out at once
+  bool sets_default_ = false;    // inside a default that only later rows will take
   int depth_ = 0;
   catalog::CheckedStatement statement_;
   std::set<const Json*> spared_;       // references that are no use of their column

@@ -39,7 +39,7 @@ Result<Outcome> show_converted(const Call& call, const catalog::Conversion& conv
   Outcome outcome{.data = {{"name", name}}, .text = std::format("{} as it is converted.\n", name)};
   const std::size_t offset = Page::of(call).offset;
   if (offset == 0) add_findings_of(outcome, conversion, name);
-  add_text_page(outcome, "sql", sql, offset);
+  add_code_page(outcome, "sql", sql, offset);
   return outcome;
 }
 }  // namespace

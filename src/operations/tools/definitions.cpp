@@ -159,7 +159,7 @@ Result<Outcome> get_ddl(const Call& call) {
                      "source_describe gives a table's columns, keys and indexes.");
   }
   Outcome outcome = heading_of(found);
-  add_text_page(outcome, "ddl", found.text, Page::of(call).offset);
+  add_code_page(outcome, "ddl", found.text, Page::of(call).offset);
   return outcome;
 }
 
@@ -169,7 +169,7 @@ Result<Outcome> get_code(const Call& call) {
   Outcome outcome = heading_of(found);
   const std::size_t offset = Page::of(call).offset;
   if (offset == 0) add_findings_of(outcome, *LF_TRY(conversion_of(call, settings)), to_string(found.name));
-  add_text_page(outcome, "code", found.text, offset);
+  add_code_page(outcome, "code", found.text, offset);
   return outcome;
 }
 }  // namespace landfall::operations::tools

@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "base/strings.h"
 #include "compiler/syntax/scanner.h"
+#include "control/redact.h"
 
 namespace landfall::operations::tools {
 namespace {
@@ -87,6 +88,15 @@ void add_text_page(Outcome& outcome, std::string_view member, std::string_view t
   outcome.data[member] = page;
   outcome.text += std::format("{}{}", page, page.ends_with('\n') ? "" : "\n");
   if (end < text.size()) add_next_offset(outcome, end);
+}
+
+void add_code_page(Outcome& outcome, std::string_view member, std::string_view code, std::size_t offset) {
+  const std::string shown = control::redact(code);
+  if (shown != code) {
+    outcome.data["redacted"] = true;
+    outcome.text += "What looks like a password is shown as ***, so this text is not exact.\n";
+  }
+  add_text_page(outcome, member, shown, offset);
 }
 
 Outcome rows_outcome(const rows::Answer& answer, const Mask& mask, Page page) {

@@ -22,6 +22,9 @@ void add_list_page(Outcome& outcome, std::string_view member, const std::vector<
 // The offset is in bytes.
 void add_text_page(Outcome& outcome, std::string_view member, std::string_view text, std::size_t offset);
 
+// The same, without what looks like a password. It says so if there was any, since the code is then not as written.
+void add_code_page(Outcome& outcome, std::string_view member, std::string_view code, std::size_t offset);
+
 // `answer` starts at the page's offset, and has a row more than its limit if there is another page.
 Outcome rows_outcome(const rows::Answer& answer, const Mask& mask, Page page);
 

@@ -75,8 +75,8 @@ Result<std::vector<std::string>> faults_in_sandbox(const Migration& migration, c
     if (fault.step + 2 >= rehearsal.steps.size()) faults.push_back(fault.message);
   }
   draft.checked = trial.routines_were_checked
-                      ? "It installs in the sandbox and passes plpgsql_check. It has not been run."
-                      : "It installs in the sandbox. Its body has been neither checked nor run.";
+                      ? "It installs in the sandbox and passes plpgsql_check. No test has called it."
+                      : "It installs in the sandbox. Its body has not been checked.";
   return faults;
 }
 

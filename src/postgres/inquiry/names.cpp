@@ -66,19 +66,18 @@ WHERE o.oid >= 16384 AND oprname = ANY ($1 || ARRAY['=', '<>', '<', '<=', '>', '
   AND pg_operator_is_visible(o.oid)
 LIMIT 1)";
 
-// Not the roles, settings, statistics, sessions or large objects, which hold secrets or values.
+// Not the roles, settings, statistics, sessions, large objects or routines' bodies, which hold secrets or values.
 bool holds_definitions(const Name& name) {
   if (name.owner == "information_schema") {
-    return is_one_of(name.name, {"schemata", "tables", "columns", "views", "sequences", "routines", "parameters",
-                                 "triggers", "table_constraints", "check_constraints", "referential_constraints",
+    return is_one_of(name.name, {"schemata", "tables", "columns", "views", "sequences", "parameters", "triggers",
+                                 "table_constraints", "check_constraints", "referential_constraints",
                                  "key_column_usage", "constraint_column_usage"});
   }
   return name.owner == "pg_catalog" &&
-         is_one_of(name.name,
-                   {"pg_namespace", "pg_class",       "pg_attribute", "pg_attrdef",           "pg_type",    "pg_enum",
-                    "pg_index",     "pg_constraint",  "pg_inherits",  "pg_partitioned_table", "pg_trigger", "pg_proc",
-                    "pg_depend",    "pg_description", "pg_collation", "pg_sequence",          "pg_tables",  "pg_views",
-                    "pg_matviews",  "pg_indexes",     "pg_sequences"});
+         is_one_of(name.name, {"pg_namespace", "pg_class",  "pg_attribute",   "pg_attrdef",   "pg_type",
+                               "pg_enum",      "pg_index",  "pg_constraint",  "pg_inherits",  "pg_partitioned_table",
+                               "pg_trigger",   "pg_depend", "pg_description", "pg_collation", "pg_sequence",
+                               "pg_tables",    "pg_views",  "pg_matviews",    "pg_indexes",   "pg_sequences"});
 }
 
 std::string spelling_of(const Name& name) {

@@ -152,6 +152,16 @@ TEST_F(Tools, PageALongTextWithoutLosingACharacter) {
   EXPECT_TRUE(read == code);
 }
 
+TEST_F(Tools, WithholdAPasswordInCode) {
+  folder_.write("export/login.sql",
+                "CREATE FUNCTION shop.login RETURN VARCHAR2 IS BEGIN RETURN 'user=a password=tiger '; END;\n/\n");
+  Session session = start();
+  for (const char* tool : {"source_get_code", "source_get_ddl", "convert"}) {
+    const rpc::ToolResult result = session.call(tool, {{"name", "login"}});
+    EXPECT_THAT(result.text + to_text(result.data), testing::AllOf(HasSubstr("not exact"), Not(HasSubstr("tiger"))));
+  }
+}
+
 TEST_F(Tools, ScanTheOperatorsApplication) {
   EXPECT_TRUE(has_failed(start().call("scan_app_sql"), "--app"));
   folder_.write("app/report.sql", "SELECT NVL(name, 'none') FROM items WHERE ROWNUM <= 5;\n");
@@ -202,6 +212,7 @@ TEST_F(Tools, DdlRunsInStagingAndVoidsTheVerificationAndTheApproval) {
 
   const Json applied = session.data("target_apply_ddl", {{"sql", R"(
 CREATE TABLE tags (id serial PRIMARY KEY, item int REFERENCES items, label text DEFAULT 'none' CHECK (length(label) > 0));
+ALTER TABLE tags ALTER item SET DEFAULT nextval('tags_id_seq');
 CREATE INDEX ON items (lower(name)) WHERE id > 0;
 ALTER TABLE items ADD CONSTRAINT positive CHECK (id > 0);
 CREATE VIEW mail AS SELECT id, upper(email) AS shout FROM items -- the end)"}});
@@ -224,12 +235,15 @@ TEST_F(Tools, ARoutineNeverReachesTheTarget) {
   const std::string before = dump_of(database_);
   const Json waiting = session.data("target_apply_ddl", {{"sql", R"(
 CREATE FUNCTION escape() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RESET ROLE; DELETE FROM shop.items; RETURN NEW; END $$;
-CREATE TRIGGER escape BEFORE INSERT ON items FOR EACH ROW EXECUTE FUNCTION escape();
-CREATE INDEX beside ON items (code))"}});
+CREATE TRIGGER escape BEFORE INSERT ON items FOR EACH ROW EXECUTE FUNCTION escape())"}});
   EXPECT_EQ(waiting.at("applied"), false);
   EXPECT_EQ(waiting.at("state"), "READY_FOR_APPROVAL");
   const std::string broken = "CREATE FUNCTION broken() RETURNS int LANGUAGE sql AS 'SELECT id FROM absent'";
   EXPECT_TRUE(has_failed(session.call("target_apply_ddl", {{"sql", broken}}), "it fails in the sandbox"));
+  const std::string escaping =
+      "CREATE FUNCTION out_of_here() RETURNS text LANGUAGE sql AS "
+      "$$ SELECT dblink.dblink_exec('landfall_loopback', 'SELECT 1') $$";
+  EXPECT_TRUE(has_failed(session.call("target_apply_ddl", {{"sql", escaping}}), "does not exist"));
   EXPECT_TRUE(dump_of(database_) == before);
 }
 

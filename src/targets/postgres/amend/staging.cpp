@@ -157,6 +157,12 @@ catalog::Conversion rehearse_routines(const rows::Blueprint& blueprint, std::spa
   catalog::Conversion conversion{.schemas = blueprint.schemas, .steps = blueprint.steps};
   for (const std::string& sql : applied) conversion.steps.push_back({.sql = staged_path + sql});
   conversion.steps.push_back({.sql = staged_path + routines});
+  // With that name anywhere the sandbox would get dblink, and a routine a way out of it.
+  constexpr std::string_view kLoopback = "landfall_loopback";
+  for (catalog::Step& step : conversion.steps) {
+    for (std::size_t at = step.sql.find(kLoopback); at != std::string::npos; at = step.sql.find(kLoopback, at))
+      step.sql.replace(at, kLoopback.size(), "no_connection");
+  }
   std::string switch_over;
   for (const catalog::TargetSchema& schema : blueprint.schemas) {
     switch_over += std::format("DROP SCHEMA IF EXISTS {1}; ALTER SCHEMA {0} RENAME TO {1};\n",
