@@ -8,6 +8,7 @@
 #include "base/sha256.h"
 #include "base/strings.h"
 #include "compiler/convert.h"
+#include "operations/agent/drafts/application.h"
 #include "operations/assess/application.h"
 #include "operations/assess/assessment_folder.h"
 #include "operations/assess/settings_in_force.h"
@@ -97,6 +98,19 @@ void append_objects(std::string& text, const catalog::Estate& estate, const cata
   }
 }
 
+// By the rule that hides them from a model. Each line keeps the mark that says how it changes.
+std::string with_passwords_hidden(std::string_view patch) {
+  constexpr std::size_t kNumberLength = std::string_view("1|").size();
+  std::string shown;
+  for (const auto part : patch | std::views::split('\n')) {
+    const std::string_view line(part);
+    shown += line.substr(0, 1);
+    shown += line.size() > 1 ? numbered_lines(line.substr(1), 1, 1).substr(kNumberLength) : "\n";
+  }
+  if (!shown.empty()) shown.pop_back();
+  return shown;
+}
+
 Result<std::string> application_json(const Call& call, const Arguments& settings, const catalog::Estate& estate,
                                      const compiler::Options& options) {
   if (!settings.has(kApp) || estate.dialect != catalog::Dialect::kOracle) return "null";
@@ -112,6 +126,7 @@ Result<std::string> application_json(const Call& call, const Arguments& settings
       .number("rewritten", scanned.rewritten)
       .json("findings", "[" + join(findings, ",") + "]")
       .text("patch", scanned.patch)
+      .text("masked_patch", with_passwords_hidden(scanned.patch))
       .close();
 }
 

@@ -9,7 +9,8 @@ namespace {
 constexpr Parameter kWorkbenchObject{"object", ValueType::kText, "ID",
                                      "One object, by its id or name, with its source and its conversion"};
 
-Result<Json> code_json(const Arguments& arguments, Stored workbench) {
+Result<Json> code_json(const Call& call, Stored workbench) {
+  const Arguments& arguments = call.arguments;
   const Stored objects = workbench["objects"];
   if (arguments.has(kWorkbenchObject)) {
     const std::string id = arguments.text(kWorkbenchObject);
@@ -27,14 +28,21 @@ Result<Json> code_json(const Arguments& arguments, Stored workbench) {
   return page;
 }
 
-Result<Json> patch_json(const Arguments& /*arguments*/, Stored workbench) {
-  return Json{{"application", copy_stored(workbench["application"])}};
+Result<Json> patch_json(const Call& call, Stored workbench) {
+  const Stored stored = workbench["application"];
+  if (stored.is_null()) return Json{{"application", nullptr}};
+  const std::string_view whole = stored_text(stored, "patch");
+  const std::string_view shown =
+      call.ceiling == control::DataClass::kPersonal ? whole : stored_text(stored, "masked_patch");
+  Json application = copy_stored(stored, {"patch", "masked_patch"});
+  application.update({{"patch", shown}, {"masked", shown != whole}});
+  return Json{{"application", std::move(application)}};
 }
 
-template <Result<Json> (*kDescribe)(const Arguments&, Stored)>
+template <Result<Json> (*kDescribe)(const Call&, Stored)>
 Result<Outcome> handle_workbench_view(const Call& call) {
   const auto workbench = LF_TRY(current_workbench(call));
-  Outcome outcome{.data = workbench ? LF_TRY(kDescribe(call.arguments, workbench->root())) : Json::object(),
+  Outcome outcome{.data = workbench ? LF_TRY(kDescribe(call, workbench->root())) : Json::object(),
                   .text = "Showed converted code.\n"};
   outcome.data["current"] = workbench != nullptr;
   return outcome;

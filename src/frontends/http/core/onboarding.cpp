@@ -34,7 +34,7 @@ constexpr auto kAnswers = std::to_array<Parameter>({
     answer("secret", "A reference to that user's password, among those that the operator allowed"),
     answer("schemas", "To move from a live source, with commas between"),
     answer("app", "The folder of the application's code"),
-    answer("target_host", "HOST or HOST:PORT of the PostgreSQL (default: a private one)"),
+    answer("target_host", "HOST or HOST:PORT of a PostgreSQL that the operator allowed (default: a private one)"),
     answer("target_database", "There"),
     answer("target_user", "Its owner"),
     answer("operators", "People, group:NAME or token:NAME, with commas between"),
@@ -72,21 +72,27 @@ Result<std::string> find_folder(const Console& console, const std::string& path)
     const fs::path found = fs::canonical(fs::path(allowed) / path, absent);
     if (!absent && !path.contains('\0') && is_within(found, allowed) && !is_within(found, console.workspace) &&
         fs::is_directory(found, absent))
-      return found;
+      return found.string();
   }
   return out_of_reach("is no folder that the console may read", "--allow-folder");
 }
 
 // The local user is the operator, and needs no leave to name a host.
-Result<> check_host(const Exchange& exchange, const std::string& host) {
+Result<> check_host(const Exchange& exchange, const std::string& host, bool is_target) {
   std::string bare;
   if (!RE2::FullMatch(host, R"((\w[\w.-]{0,252}|\[[[:xdigit:]:.]{2,45}\])(?::\d{1,5})?)", &bare))
     return fail(Failure::kBadInput, "must be HOST or HOST:PORT");
   const auto allows = [&](const std::string& entry) {
     return equals_ignoring_case(entry, host) || equals_ignoring_case(entry, bare);
   };
-  if (exchange.visitor().identity.is_local || std::ranges::any_of(exchange.console.options.reach.hosts, allows))
-    return {};
+  if (exchange.visitor().identity.is_local) return {};
+  const Reach& reach = exchange.console.options.reach;
+  if (is_target) {
+    const auto is_on_host = [&](const std::string& target) { return target.contains("@" + host + "/"); };
+    if (std::ranges::any_of(reach.targets, is_on_host)) return {};
+    return out_of_reach("is that of no target that the console may use", "--allow-target");
+  }
+  if (std::ranges::any_of(reach.hosts, allows)) return {};
   return out_of_reach("is no host that the console may reach", "--allow-host");
 }
 
@@ -109,7 +115,7 @@ Result<> check_answer(const Exchange& exchange, std::string_view name, const std
   if (name == "name") return control::check_name("of the estate", value);
   if (name == "engine") return check_value(kAnswers.at(1), value);
   if (is_one_of(name, {"folder", "app"})) return find_folder(exchange.console, value).transform([](const auto&) {});
-  if (name.ends_with("host")) return check_host(exchange, value);
+  if (name.ends_with("host")) return check_host(exchange, value, name == "target_host");
   if (name.ends_with("database") || name.ends_with("user"))
     return check_each({value}, R"([\w$.-]{1,128})", "a plain name, with letters, digits and _ $ . - only");
   if (name == "schemas") return check_each(listed_in(value, ','), R"([\pL\pN_$#-]+)", "plain names");
@@ -136,8 +142,7 @@ class EstateFile {
     file_["estate"] = LF_TRY(needed("name"));
     LF_TRY(add_source());
     if (how != Onboarding::kTestSource) {
-      if (!(given("target_host") + given("target_database") + given("target_user")).empty())
-        file_["target"] = LF_TRY(url("postgresql", "target_"));
+      LF_TRY(add_target());
       add_people();
     }
     const control::Identity& identity = exchange_.visitor().identity;
@@ -171,9 +176,22 @@ class EstateFile {
     const std::string engine = LF_TRY(needed("engine"));
     file_["source"] =
         LF_TRY(engine == "export" ? find_folder(exchange_.console, LF_TRY(needed("folder"))) : url(engine, ""));
+    // With none, the driver would use the server's own passwords, which open other estates' databases.
+    if (engine != "export" && !exchange_.visitor().identity.is_local) LF_TRY(needed("secret"));
     if (!given("secret").empty()) file_["source_password"] = given("secret");
     for (const std::string& schema : listed_in(given("schemas"), ',')) file_["schemas"].push_back(schema);
     if (!given("app").empty()) file_["app"] = LF_TRY(find_folder(exchange_.console, given("app")));
+    return {};
+  }
+
+  // A target always gets the server's own passwords, so the operator allows each one whole.
+  Result<> add_target() {
+    if ((given("target_host") + given("target_database") + given("target_user")).empty()) return {};
+    const std::string target = LF_TRY(url("postgresql", "target_"));
+    const auto allows = [&](const std::string& entry) { return "postgresql://" + entry == target; };
+    if (!exchange_.visitor().identity.is_local && std::ranges::none_of(exchange_.console.options.reach.targets, allows))
+      return out_of_reach("the target is not one that the console may use", "--allow-target");
+    file_["target"] = target;
     return {};
   }
 

@@ -1,5 +1,7 @@
 #include "frontends/http/core/options.h"
 
+#include <re2/re2.h>
+
 #include <filesystem>
 
 #include "base/http/url.h"
@@ -30,8 +32,10 @@ constexpr Parameter kOnboarder{"onboarder", kText, "NAME", "A person, or group:N
 constexpr Parameter kAllowFolder{"allow_folder", kPath, "DIR",
                                  "Where a new estate's files may be (default, with no provider: the current folder)",
                                  Shape::kList};
-constexpr Parameter kAllowHost{"allow_host", kText, "HOST[:PORT]", "A database server that a new estate may name",
+constexpr Parameter kAllowHost{"allow_host", kText, "HOST[:PORT]", "A server that a new estate may have as its source",
                                Shape::kList};
+constexpr Parameter kAllowTarget{"allow_target", kText, "USER@HOST/DATABASE",
+                                 "A PostgreSQL that a new estate may have as its target", Shape::kList};
 constexpr Parameter kAllowSecret{"allow_secret", kReference, "REF", "A password reference that a new estate may use",
                                  Shape::kList};
 
@@ -72,8 +76,13 @@ Result<> check_exposure(const ConsoleOptions& options) {
 Result<Reach> read_reach(const Arguments& arguments) {
   Reach reach{.folders = arguments.list(kAllowFolder),
               .hosts = arguments.list(kAllowHost),
+              .targets = arguments.list(kAllowTarget),
               .secrets = arguments.list(kAllowSecret),
               .onboarders = arguments.list(kOnboarder)};
+  if (!std::ranges::all_of(reach.targets,
+                           [](const std::string& target) { return RE2::FullMatch(target, "[^:@/]+@[^@/]+/[^?]+"); }))
+    return fail(Failure::kBadInput,
+                "--allow-target must be USER@HOST/DATABASE or USER@HOST:PORT/DATABASE, with no password");
   if (reach.folders.empty() && !arguments.has(kOidcIssuer)) reach.folders = {"."};
   for (std::string& folder : reach.folders) {
     if (!std::filesystem::is_directory(folder))
@@ -111,6 +120,6 @@ Result<ConsoleOptions> console_options(const Arguments& arguments) {
 std::vector<Parameter> console_parameters() {
   return {kConsolePort, kListenAddress, kPublicUrl,  kTlsCertificate, kTlsKey,        kBehindProxy,
           kRequestRate, kOidcIssuer,    kOidcClient, kOidcSecret,     kOidcNameClaim, kOidcGroupsClaim,
-          kOnboarder,   kAllowFolder,   kAllowHost,  kAllowSecret};
+          kOnboarder,   kAllowFolder,   kAllowHost,  kAllowTarget,    kAllowSecret};
 }
 }  // namespace landfall::console

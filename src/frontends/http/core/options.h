@@ -25,6 +25,7 @@ struct OidcOptions {
 struct Reach {
   std::vector<std::string> folders;  // canonical
   std::vector<std::string> hosts;    // "HOST" or "HOST:PORT"
+  std::vector<std::string> targets;  // "USER@HOST:PORT/DATABASE"
   std::vector<std::string> secrets;  // references
   std::vector<std::string> onboarders;
 };

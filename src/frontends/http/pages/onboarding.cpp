@@ -25,6 +25,7 @@ Result<wire::Response> wizard_page(Exchange& exchange, std::string_view step, co
                {"is_team", exchange.console.provider != nullptr},
                {"folders", join(reach.folders, ", ")},
                {"hosts", join(reach.hosts, ", ")},
+               {"targets", join(reach.targets, ", ")},
                {"secrets", choices_of(secrets, answers["secret"])}});
   for (const auto& [name, value] : answers.values) {
     data["answers"][name] = value;

@@ -116,6 +116,8 @@ Result<wire::Response> get_application(Exchange& exchange) {
   if (Json& application = data.at("application"); !application.is_null()) {
     const std::string patch = std::exchange(application.at("patch"), {});
     if (!exchange.request.query["download"].empty()) {
+      if (application.at("masked") == true)
+        return fail(Failure::kDenied, "denied: the patch has lines that may hold a password");
       return wire::Response{.type = "text/x-diff; charset=utf-8",
                             .body = patch,
                             .headers = {{"Content-Disposition", "attachment; filename=changes.patch"}}};
