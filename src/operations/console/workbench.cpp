@@ -22,6 +22,7 @@
 #include "operations/settings.h"
 #include "report/assessment/assessment.h"
 #include "stages/scan/scan.h"
+#include "targets/registry.h"
 
 namespace landfall::operations {
 namespace {
@@ -38,7 +39,8 @@ Result<std::string> workbench_version(const Call& call, const Arguments& setting
   const std::string stage = !run ? "" : run->id + (run->state == control::RunState::kRequested ? "" : " discovered");
   const std::string assessed =
       file_version(std::format("{}/{}", assessment_folder(*call.workspace), report::kAssessmentJson));
-  return sha256(to_text({settings.text(kSource), settings.text(kApp), hash, options.overrides, stage, assessed}));
+  return sha256(to_text(
+      {settings.text(kSource), settings.text(kTarget), settings.text(kApp), hash, options.overrides, stage, assessed}));
 }
 
 std::string diagnostics_json(std::span<const Diagnostic> diagnostics) {
@@ -113,7 +115,9 @@ std::string with_passwords_hidden(std::string_view patch) {
 
 Result<std::string> application_json(const Call& call, const Arguments& settings, const catalog::Estate& estate,
                                      const compiler::Options& options) {
-  if (!settings.has(kApp) || estate.dialect != catalog::Dialect::kOracle) return "null";
+  if (!settings.has(kApp) || estate.dialect != catalog::Dialect::kOracle ||
+      options.engine != catalog::Engine::kPostgres)
+    return "null";
   const stages::Scanned scanned =
       LF_TRY(stages::scan_application(settings.text(kApp), {.estate = estate, .owner = estate.implied_owner}, options,
                                       not_application(call, settings)));
@@ -140,10 +144,13 @@ Result<Outcome> handle_workbench_convert(const Call& call) {
   std::string text = std::format(R"({{"version": "{}")", LF_TRY(workbench_version(call, settings)));
   compiler::Options options = LF_TRY(compiler_options(settings));
   options.default_schema = "public";
+  options.engine = targets::engine_of(settings.text(kTarget));
   options.types.from_data = LF_TRY(types_chosen_from_data(call.workspace));
   const std::unique_ptr<rows::Source> source = LF_TRY(open_source(call, settings, ""));
   const catalog::Conversion conversion = LF_TRY(compiler::convert(source->estate(), options));
-  text += std::format(R"(, "dialect": "{}")", kDialectNames.at(std::to_underlying(source->estate().dialect)));
+  text += std::format(R"(, "dialect": "{}", "engine": "{}")",
+                      kDialectNames.at(std::to_underlying(source->estate().dialect)),
+                      options.engine == catalog::Engine::kPostgres ? "PostgreSQL" : "BigQuery");
   append_objects(text, source->estate(), conversion);
   text += ",\n  \"application\": " + LF_TRY(application_json(call, settings, source->estate(), options)) + "}\n";
   LF_TRY(write_file(workbench_path(call), text));
@@ -159,7 +166,7 @@ Result<StoredDocument> current_workbench(const Call& call) {
 }
 
 std::vector<Parameter> with_workbench_settings(std::vector<Parameter> own) {
-  own.insert(own.end(), {kSource, kSourcePassword, kApp});
+  own.insert(own.end(), {kSource, kSourcePassword, kTarget, kApp});
   own.append_range(conversion_parameters());
   own.append_range(row_parameters());
   return own;

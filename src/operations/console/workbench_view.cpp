@@ -16,7 +16,9 @@ Result<Json> code_json(const Call& call, Stored workbench) {
     const std::string id = arguments.text(kWorkbenchObject);
     for (const Stored object : objects) {
       if (stored_text(object, "id") == id || stored_text(object, "name") == id)
-        return Json{{"object", copy_stored(object)}, {"dialect", stored_text(workbench, "dialect")}};
+        return Json{{"object", copy_stored(object)},
+                    {"dialect", stored_text(workbench, "dialect")},
+                    {"engine", stored_text(workbench, "engine")}};
     }
     return fail(Failure::kBadInput, "the estate has no such object now");
   }

@@ -75,9 +75,11 @@ Result<wire::Response> get_object(Exchange& exchange) {
   Json data = {
       {"original", numbered_lines(text("source"), object.at("first_line"), text("file"), &object.at("diagnostics"))},
       {"converted", numbered_lines(text("sql"))},
-      {"is_code", can_be_overridden(text("kind"))},
+      {"is_code",
+       can_be_overridden(text("kind")) && found.at("dialect") == "Oracle" && found.at("engine") == "PostgreSQL"},
       {"takes_changes", takes_changes(*LF_TRY(exchange.overview()))},
       {"dialect", found.at("dialect")},
+      {"engine", found.at("engine")},
       {"edited", object.at("sql")}};
   data["object"] = object;
   const Json items = LF_TRY(review_items(exchange, text("name")));
