@@ -114,7 +114,7 @@ def from_postgres(bench: Bench) -> None:
 
 
 @contextmanager
-def mariadb_server() -> Iterator[str]:
+def mariadb_server(*more: str) -> Iterator[str]:
     """As it is installed, but for a buffer pool that holds the table. Gives its socket."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--no-defaults", f"--datadir={folder}/data", *(["--user=root"] if os.geteuid() == 0 else [])]
@@ -122,7 +122,7 @@ def mariadb_server() -> Iterator[str]:
                        check=True, capture_output=True)
         socket = f"{folder}/socket"
         with subprocess.Popen(["/usr/sbin/mariadbd", *options, f"--socket={socket}", "--skip-networking",
-                               "--innodb-buffer-pool-size=2G"], stderr=subprocess.DEVNULL) as server:
+                               "--innodb-buffer-pool-size=2G", *more], stderr=subprocess.DEVNULL) as server:
             try:
                 while server.poll() is None and not Path(socket).exists():
                     time.sleep(0.1)

@@ -60,7 +60,7 @@ def latest_report(workspace: Path) -> Path:
 
 
 @contextmanager
-def stock_server() -> Iterator[Server]:
+def stock_server(options: str = "") -> Iterator[Server]:
     """PostgreSQL as initdb leaves it, used by an ordinary owner."""
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
     user = "postgres" if os.geteuid() == 0 else None
@@ -72,7 +72,7 @@ def stock_server() -> Iterator[Server]:
         if user:
             shutil.chown(folder, user)
         run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
-        run("pg_ctl", "start", f"--log={folder}/log", f"--options=-k {folder} -h '' -p 5432")
+        run("pg_ctl", "start", f"--log={folder}/log", f"--options=-k {folder} -h '' -p 5432 {options}")
         try:
             place = f"host={folder}&port=5432"
             psql(f"postgresql://postgres@/postgres?{place}",

@@ -12,6 +12,7 @@
 #include "operations/run/advice.h"
 #include "operations/run/incidents.h"
 #include "operations/settings.h"
+#include "operations/weekend/hooks.h"
 
 namespace landfall::operations {
 namespace {
@@ -223,6 +224,7 @@ Result<Outcome> describe_run(const Migration& migration, const std::optional<Rem
   const Mask mask = LF_TRY(Mask::of(migration.call()));
   const std::vector<control::Event> events = LF_TRY(migration.workspace().store().events(run));
   LF_TRY(add_evidence(migration, mask, outcome));
+  LF_TRY(describe_weekend(migration, outcome));
   add_text(evidence::kClient, "Open", LF_TRY(migration.kept(evidence::kClient)), outcome);
   add_text(evidence::kProblem, "Problem", mask.show_message(LF_TRY(migration.kept(evidence::kProblem))), outcome);
   LF_TRY(add_findings(migration, mask, events, outcome));
@@ -252,11 +254,13 @@ Result<std::string> describe_for_approval(const Migration& migration) {
          item_lines(LF_TRY(all_advice(migration)), kItemsInStatus, advice_line) + "\n" +
          labelled("Report", migration.report_path("html")) + schema_lines(brief, migration.state()) +
          labelled("Plan", text_of(hashes, "plan")) + labelled("Code", text_of(hashes, "code")) +
-         labelled("Verified", text_of(hashes, "verification"));
+         labelled("Verified", text_of(hashes, "verification")) + LF_TRY(describe_exercise(migration));
 }
 
 std::string next_step(const Migration& migration) {
   const auto command = [&](std::string_view name) { return suggest(migration, name); };
+  std::string of_weekend = next_weekend_step(migration);
+  if (!of_weekend.empty() && migration.state() != RunState::kReadyForApproval) return of_weekend;
   switch (migration.state()) {
     case RunState::kReadyForApproval:
       if (const auto items = review_items(migration);
@@ -266,6 +270,7 @@ std::string next_step(const Migration& migration) {
             "and run {}. Then run {} and {}.",
             command("accept NAME"), command("verify"), command("approve"), command("cutover"));
       }
+      if (!of_weekend.empty()) return of_weekend;
       if (!names_a_path(kSource, migration.run().source)) {
         return std::format(
             "Nothing is live yet. Read the report. If the source has taken writes since, stop them and run {}. "

@@ -5,6 +5,7 @@
 #include "operations/masked_evidence.h"
 #include "operations/settings.h"
 #include "operations/table.h"
+#include "operations/weekend/hooks.h"
 #include "report/html.h"
 #include "targets/registry.h"
 
@@ -51,6 +52,7 @@ Result<Outcome> handle_report(const Call& call) {
 
 Result<Outcome> handle_stop(const Call& call) {
   LF_TRY(targets::stop_private_target(call.workspace->folder()));
+  LF_TRY(stop_rehearsal(*call.workspace));
   return Outcome{.data = {{"stopped", true}},
                  .text = "The private PostgreSQL is not running. Any command that needs it starts it again.\n"};
 }

@@ -12,6 +12,7 @@
 #include "operations/settings.h"
 #include "operations/table.h"
 #include "operations/target_settings.h"
+#include "operations/weekend/hooks.h"
 
 namespace landfall::operations {
 namespace {
@@ -79,6 +80,7 @@ Result<Outcome> handle_approval_request(const Call& call) {
 Result<Outcome> handle_approve(const Call& call) {
   Migration migration = LF_TRY(open_for_approval(call));
   LF_TRY(require_staged(migration));
+  LF_TRY(settle_changes(migration));
   const GateEvidence gate = LF_TRY(read_gate_evidence(migration));
   const stages::Context context = LF_TRY(migration.context());
   rows::Source* source = LF_TRY(open_unchanged_source(migration, gate.plan));

@@ -9,6 +9,7 @@
 #include "operations/settings.h"
 #include "operations/table.h"
 #include "operations/target_settings.h"
+#include "operations/weekend/hooks.h"
 #include "stages/monitor/monitor.h"
 
 namespace landfall::operations {
@@ -40,10 +41,12 @@ Result<> check_open_approval(Migration& migration, const GateEvidence& gate) {
 }
 
 Result<stages::CutoverEvidence> switch_over(Migration& migration, const GateEvidence& gate) {
+  LF_TRY(take_over_from_follower(migration));
   const bool has_switched = LF_TRY(is_live(migration, gate.plan));
   if (!has_switched) LF_TRY(check_open_approval(migration, gate));
   rows::Source* source = LF_TRY(has_switched ? migration.source() : open_unchanged_source(migration, gate.plan));
   const stages::Context context = LF_TRY(migration.context());
+  LF_TRY(arrange_way_back(migration, gate.plan));
   LF_TRY(migration.keep(evidence::kProblem, "a cutover began and did not finish"));
   Result<stages::CutoverEvidence> switched = stages::cut_over(context, *source, gate.plan, gate.verification);
   if (!switched) LF_TRY(void_if_denied(migration, std::unexpected(switched.error())));
@@ -99,6 +102,7 @@ Result<Outcome> handle_cutover(const Call& call) {
     LF_TRY(migration.keep(evidence::kCutover, to_json(LF_TRY(switch_over(migration, gate)))));
     LF_TRY(migration.advance(kCutover));
   }
+  LF_TRY(release_log(migration));
   if (migration.state() == kCutover) LF_TRY(migration.advance(kMonitoring));
   LF_TRY(monitor(migration, gate));
   const auto cutover = LF_TRY(migration.read<stages::CutoverEvidence>(evidence::kCutover));
@@ -110,14 +114,19 @@ Result<Outcome> handle_cutover(const Call& call) {
 Result<stages::RollbackEvidence> switch_back(Migration& migration, bool accepts_losses) {
   const GateEvidence gate = LF_TRY(read_gate_evidence(migration));
   const stages::Context context = LF_TRY(migration.context());
-  auto rollback = stages::roll_back(context, gate.plan, gate.verification, accepts_losses);
+  const bool carries_back = LF_TRY(has_way_back(migration));
+  const auto roll_back = [&](bool despite_losses) {
+    return carries_back ? take_way_back(migration, gate.plan, gate.verification, despite_losses)
+                        : stages::roll_back(context, gate.plan, gate.verification, despite_losses);
+  };
+  auto rollback = roll_back(accepts_losses);
   if (rollback || rollback.error().failure != Failure::kDenied) return rollback;
   const Error& losses = rollback.error();
   if (!migration.caller().identity().at_terminal) {
     return with_hint(std::unexpected(losses), losses.hint + " Add --accept-losses to roll back all the same.");
   }
   LF_TRY(have_id_typed(migration, std::format("{}\n{}\n", losses.message, losses.hint), "roll back all the same"));
-  return stages::roll_back(context, gate.plan, gate.verification, true);
+  return roll_back(true);
 }
 
 Result<Outcome> handle_rollback(const Call& call) {
@@ -145,16 +154,22 @@ Result<> confirm_dropping_writes(const Migration& migration) {
 
 Result<Outcome> handle_discard(const Call& call) {
   Migration migration = LF_TRY(Migration::open(call));
-  if (migration.state() == RunState::kDiscarded) return describe_run(migration);
+  LF_TRY(migration.check_given_source());
+  if (migration.state() == RunState::kDiscarded) {
+    LF_TRY(release_log(migration));
+    return describe_run(migration);
+  }
   if (!is_allowed(migration.state(), RunState::kDiscarded)) LF_TRY(require_state(migration, "discard", {}));
   LF_TRY(require_staged(migration));
   if (migration.state() == RunState::kRolledBack && !call.given.is_on(kAcceptLosses))
     LF_TRY(confirm_dropping_writes(migration));
   if (migration.state() >= RunState::kMigrating) {
     const stages::Context context = LF_TRY(migration.context());
+    LF_TRY(take_over_from_follower(migration));
     LF_TRY(stages::discard(context, LF_TRY(migration.read<stages::Plan>(evidence::kPlan))));
   }
   LF_TRY(migration.advance(RunState::kDiscarded));
+  LF_TRY(release_log(migration));
   LF_TRY(migration.keep(evidence::kProblem, ""));
   return describe_run(migration);
 }
@@ -164,7 +179,7 @@ std::vector<Operation> switching_operations() {
   return {{.name = "cutover",
            .summary = "Check the approval and both ends again, and make the staged estate live",
            .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kJobs, kDefine, kRun, kAppRole,
-                          kSmokeQueries},
+                          kSmokeQueries, kWayBack},
            .action = control::Action::kCutOver,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_cutover},
@@ -176,7 +191,7 @@ std::vector<Operation> switching_operations() {
            .handler = handle_rollback},
           {.name = "discard",
            .summary = "Drop the staging schemas of a run that is not live",
-           .parameters = {kTarget, kTargetCredentials, kRun, kAcceptLosses},
+           .parameters = {kSource, kSourcePassword, kTarget, kTargetCredentials, kRun, kAcceptLosses},
            .action = control::Action::kBuild,
            .workspace = WorkspaceUse::kWrites,
            .handler = handle_discard}};

@@ -9,6 +9,7 @@
 #include "operations/settings.h"
 #include "operations/table.h"
 #include "operations/target_settings.h"
+#include "operations/weekend/hooks.h"
 
 namespace landfall {
 std::span<const EmbeddedFile> demo_schema();
@@ -31,7 +32,9 @@ struct Request {
 bool has_built_nothing(RunState state) { return state < RunState::kMigrating; }
 
 Result<Outcome> finish_at_gate(Migration& migration) {
+  LF_TRY(mark_log(migration));
   if (Result<> reached = run_to_gate(migration); !reached) {
+    if (migration.state() == RunState::kDiscarded) LF_TRY(release_log(migration));
     Error& error = reached.error();
     const bool has_advice = migration.state() == RunState::kMigrating || migration.state() == RunState::kDiscarded;
     if (has_advice && error.failure != Failure::kDenied) {
@@ -102,6 +105,7 @@ Result<Outcome> start_or_resume(const Call& call, Request request) {
   if (has_built_nothing(latest.state()) && (!request.resumes || !has_same_ends(latest).value_or(false))) {
     // There is nothing to lose, so planning starts afresh.
     if (request.resumes) request.flags = recall_flags(LF_TRY(latest.kept(evidence::kSettings)), request.flags);
+    LF_TRY(release_log(latest));
     LF_TRY(latest.advance(RunState::kDiscarded));
   }
   if (request.resumes && latest.state() != RunState::kDiscarded) return resume_run(latest, request);
@@ -174,7 +178,7 @@ Operation fork_operation() {
 
 Operation migrate_operation() {
   std::vector<Parameter> parameters = migration_parameters();
-  parameters.insert(parameters.end(), {kResume, kWave});
+  parameters.insert(parameters.end(), {kResume, kWave, kFollow});
   return {.name = "migrate",
           .summary = "Convert, load and verify an estate in staging schemas, and stop at the gate",
           .parameters = std::move(parameters),

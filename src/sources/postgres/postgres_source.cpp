@@ -131,8 +131,10 @@ class PostgresSource final : public rows::Source, public rows::Logged {
 
   // A transaction for each chunk, so that a reader holds no lock while it idles.
   Result<> join_snapshot(Connection& db) const {
+    // A round of `follow` gives way at once to a TRUNCATE that waits for it.
     Result<> joined = db.execute(
-        std::format("{}; SET TRANSACTION SNAPSHOT {}", kBeginReading, postgres::quote_literal(snapshot_.id)));
+        std::format("{}; SET TRANSACTION SNAPSHOT {}{}", kBeginReading, postgres::quote_literal(snapshot_.id),
+                    snapshot_.id == first_snapshot_ ? "" : "; SET LOCAL lock_timeout = '300ms'"));
     if (joined || !is_one_of(db.last_error().state, {"22023", "42704", "55000"})) return joined;
     return with_hint(fail(Failure::kFailed, "the source's snapshot is gone, since the session that held it has ended"),
                      "Run the command again; `migrate --resume` goes on under a new snapshot.");
@@ -150,6 +152,7 @@ class PostgresSource final : public rows::Source, public rows::Logged {
   Connector connector_;
   sources::SourceSettings settings_;
   Snapshot snapshot_;
+  std::string first_snapshot_ = snapshot_.id;
   catalog::Estate estate_;
   std::vector<rows::Notice> notices_;
   std::string database_;

@@ -52,7 +52,7 @@ class PostgresTrial final : public rows::TrialSession {
     LF_TRY(db_.execute(db_.is_idle() ? "BEGIN READ WRITE; SAVEPOINT trial" : "SAVEPOINT trial"));
     std::vector<rows::Spelling> spellings;
     Cells cells;
-    Result<> ran = db_.stream(statement, [&](const postgres::Rows& row) {
+    const Result<> ran = db_.stream(statement, [&](const postgres::Rows& row) {
       cells.assign(row.columns(), std::nullopt);
       spellings.resize(row.columns());
       for (std::size_t i = 0; i < row.columns(); ++i) {
@@ -61,7 +61,6 @@ class PostgresTrial final : public rows::TrialSession {
       }
       sink(cells, spellings);
     });
-    if (ran) ran = db_.execute("SET CONSTRAINTS ALL IMMEDIATE");
     if (ran) return std::nullopt;
     if (ran.error().passing) return std::unexpected(ran.error());
     Refusal refusal{db_.last_error().state, db_.last_error().message};
@@ -181,6 +180,23 @@ Result<std::unique_ptr<rows::TrialSession>> set_up_session(Arguments&&... argume
   LF_TRY(session->set_up());
   return session;
 }
+
+// The other engines' sessions can write only inside `run`.
+Result<std::unique_ptr<rows::TrialSession>> open_session(std::string_view url, const SourceSettings& settings,
+                                                         Result<odbc::Connection> (odbc::Endpoint::*connect)() const) {
+  const std::string scheme = to_lower(url.substr(0, url.find("://")));
+  if (is_one_of(scheme, {"postgres", "postgresql"}))
+    return set_up_session<PostgresTrial>(LF_TRY(LF_TRY(postgres_source::Connector::make(url, settings)).connect()));
+  if (is_one_of(scheme, {"mysql", "mariadb"}))
+    return set_up_session<MySqlTrial>(
+        LF_TRY(mysql::Connection::open(LF_TRY(mysql::Endpoint::make(url, settings.source_password)))));
+  if (!is_one_of(scheme, {"oracle", "sqlserver"}))
+    return fail(Failure::kBadInput, "a test copy must be given as a database's URL");
+  const bool is_oracle = scheme == "oracle";
+  const odbc::Endpoint endpoint =
+      LF_TRY(is_oracle ? oracle::find_endpoint(url, settings) : sqlserver_endpoint(url, settings));
+  return set_up_session<OdbcTrial>(LF_TRY((endpoint.*connect)()), is_oracle);
+}
 }  // namespace
 
 Refusal oracle_refusal(std::string message) {
@@ -194,18 +210,10 @@ Refusal oracle_refusal(std::string message) {
 }
 
 Result<std::unique_ptr<rows::TrialSession>> open_trial(std::string_view url, const SourceSettings& settings) {
-  const std::string scheme = to_lower(url.substr(0, url.find("://")));
-  if (is_one_of(scheme, {"postgres", "postgresql"}))
-    return set_up_session<PostgresTrial>(LF_TRY(LF_TRY(postgres_source::Connector::make(url, settings)).connect()));
-  if (is_one_of(scheme, {"mysql", "mariadb"}))
-    return set_up_session<MySqlTrial>(
-        LF_TRY(mysql::Connection::open(LF_TRY(mysql::Endpoint::make(url, settings.source_password)))));
-  if (!is_one_of(scheme, {"oracle", "sqlserver"}))
-    return fail(Failure::kBadInput, "a test copy must be given as a database's URL");
-  const bool is_oracle = scheme == "oracle";
-  return set_up_session<OdbcTrial>(
-      LF_TRY(LF_TRY(is_oracle ? oracle::find_endpoint(url, settings) : sqlserver_endpoint(url, settings))
-                 .connect_for_trials()),
-      is_oracle);
+  return open_session(url, settings, &odbc::Endpoint::connect_for_trials);
+}
+
+Result<std::string> identify(std::string_view url, const SourceSettings& settings) {
+  return LF_TRY(open_session(url, settings, &odbc::Endpoint::connect))->identity();
 }
 }  // namespace landfall::sources

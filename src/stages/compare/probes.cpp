@@ -78,9 +78,21 @@ class ProbePlanner {
     return to_string(table.source_name) + "." + column.source_name;
   }
 
+  // The plan does not say what an override creates, but it keeps the name that conversion gives. A wrong guess is an
+  // unknown name, which counts as a difference.
+  [[nodiscard]] std::optional<catalog::TargetName> overridden_target(const PlannedObject& object) const {
+    if (object.status == "refused") return std::nullopt;
+    const auto parts = std::views::split(to_lower(object.name), '.') | std::ranges::to<std::vector<std::string>>();
+    if (parts.empty()) return std::nullopt;
+    const std::string& holder = parts[parts.size() > 1 ? parts.size() - 2 : 0];
+    const bool is_schema =
+        parts.size() > 1 && std::ranges::contains(plan_.blueprint.schemas, holder, &catalog::TargetSchema::live);
+    return catalog::TargetName{is_schema ? holder : "public", parts.back()};
+  }
+
   // An object may bring helpers along, which have other names.
   [[nodiscard]] std::optional<catalog::TargetName> target_of(std::size_t object) const {
-    if (!created_.contains(object)) return std::nullopt;
+    if (!created_.contains(object)) return overridden_target(plan_.objects[object]);
     const std::vector<catalog::TargetName>& names = created_.at(object);
     const auto own =
         std::ranges::find_if(names, [&](const auto& each) { return is_named(plan_.objects[object].name, each.name); });

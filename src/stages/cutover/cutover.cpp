@@ -5,6 +5,7 @@
 #include "base/quantities.h"
 #include "base/stopwatch.h"
 #include "base/strings.h"
+#include "stages/follow/settle.h"
 #include "stages/schema/schema.h"
 #include "stages/verify/reading.h"
 
@@ -99,7 +100,8 @@ Result<CutoverEvidence> cut_over(const Context& context, rows::Source& source, c
   if (LF_TRY(area->placement()) == Placement::kStaged) {
     LF_TRY(check_gate(context, source, plan, verification));
     if (source.is_live()) {
-      if (!LF_TRY(source.is_unchanged_since(verification.source_fingerprint)))
+      if (!LF_TRY(check_no_lag(context, source, plan)) &&
+          !LF_TRY(source.is_unchanged_since(verification.source_fingerprint)))
         LF_TRY(compare_source_again(context, source, plan, verification));
       LF_TRY(follow_sequences(context, source, plan, *area));
     }

@@ -52,7 +52,7 @@ std::string log_name(const Plan& plan) { return log_name(plan.blueprint.run); }
 Result<rows::Amendable*> amendable(rows::StagingArea& area) {
   if (auto* found = dynamic_cast<rows::Amendable*>(&area)) return found;
   return with_hint(fail(Failure::kBadInput, "cannot follow a source into this kind of target"),
-                   "Only a PostgreSQL target can take single changes.");
+                   "It cannot take single changes. Catch up with `landfall repair`.");
 }
 
 Result<> link_chain(Chain& chain, rows::StagingArea& area, const Verification& verification) {

@@ -64,9 +64,12 @@ Result<TableParts> staged_parts(const RoundEnds& ends, std::size_t table) {
 Result<Summary> read_into_log(const RoundEnds& ends, std::size_t table, const TableParts& end, HashLog& log,
                               std::size_t list) {
   Progress unseen;
+  // The round holds the source's tables, so it does not wait for a fault to pass.
+  Context hasty = ends.context.with(unseen, ends.context.stop);
+  hasty.first_pause = {};
   Reading reading{std::vector<TableEnd>(ends.plan.blueprint.tables.size())};
   reading.ends[table] = end;
-  LF_TRY(read_tables(ends.context.with(unseen, ends.context.stop), ends.plan,
+  LF_TRY(read_tables(hasty, ends.plan,
                      {.takes = [&](std::size_t each) { return each == table; },
                       .watch = [&](std::size_t, std::size_t part) { return log_hashes(log, list, part); }},
                      reading));

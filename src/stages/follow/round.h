@@ -1,5 +1,6 @@
 // One round brings staging from one snapshot of the source to the next, in one transaction.
 #pragma once
+#include "rows/change_log.h"
 #include "stages/follow/chain.h"
 
 namespace landfall::stages {

@@ -98,8 +98,9 @@ Result<> restart_chain(const Context& context, const Plan& plan, const std::stri
 }
 
 Result<bool> check_no_lag(const Context& context, rows::Source& source, const Plan& plan) {
-  if (change_log_of(source) == nullptr || LF_TRY(context.target.open(plan.blueprint)->note(kChainNote)).empty())
-    return false;
+  if (change_log_of(source) == nullptr) return false;
+  const std::optional<Chain> chain = LF_TRY(parse_chain(LF_TRY(context.target.open(plan.blueprint)->note(kChainNote))));
+  if (!chain || chain->position.empty()) return false;
   LF_TRY(check_definitions(source, plan).transform_error([](Error error) {
     error.failure = Failure::kDenied;
     return error;

@@ -26,7 +26,7 @@ class Rehearser {
   Result<Rehearsal> run(const rows::Source& source) {
     const auto original = LF_TRY(open_area(staged_, plan_));
     if (!amendable(*original) || !amendable(*area_))
-      return fail(Failure::kBadInput, "cannot rehearse a cutover of this kind of target, only one of PostgreSQL");
+      return fail(Failure::kBadInput, "cannot rehearse a cutover of this kind of target");
     LF_TRY(preflight(copy_, plan_));
     LF_TRY(step("Create the tables", false, [&] { return create_schema(copy_, plan_); }));
     LF_TRY(step("Copy the staged rows", false, [&] { return copy_rows(*original); }));
@@ -130,7 +130,7 @@ Result<> drop_rehearsal(const Context& copy, const Plan& plan) {
     if (is_rehearsal.error().passing) return is_rehearsal;
     return with_hint(fail(Failure::kBadInput, "cannot rehearse in {}, which holds run {} itself", copy.target.address(),
                           plan.blueprint.run),
-                     "Name another database, or leave --into out to use a private PostgreSQL.");
+                     "Name another database, or leave --into out to use a private server.");
   }
   LF_TRY(copy.target.claim());
   LF_TRY(area->withdraw(copy.stop));

@@ -44,7 +44,7 @@ WayBack::Trait trait_of(const catalog::Table& table, const catalog::Column& colu
 Result<rows::Recorder*> recorder_of(rows::StagingArea& area) {
   if (auto* recorder = dynamic_cast<rows::Recorder*>(&area)) return recorder;
   return with_hint(fail(Failure::kBadInput, "cannot keep a way back from this kind of target"),
-                   "Only a PostgreSQL target can record its changes.");
+                   "It cannot record its changes. Cut over without --way-back.");
 }
 
 Result<WayBack> plan_way_back(rows::Source& source, const Plan& plan) {

@@ -192,7 +192,8 @@ SQLRETURN SQLDriverConnectW(SQLHDBC handle, SQLHWND /*window*/, SQLWCHAR* text, 
     std::map<std::string, std::string> given = attributes_in(text_at(text, size));
     link.session = std::make_unique<stand_in::Session>(given["FILE"], given["UID"], given["PWD"]);
     const bool is_oracle = link.session->is_oracle();
-    if (is_oracle ? given["DBQ"] != "//stand-in:1521/orcl" || given["DBA"] != "R" : given["SERVER"] != "stand-in,1433")
+    if (is_oracle ? given["DBQ"] != "//stand-in:1521/orcl" || (given["DBA"] != "R" && !link.session->is_test_copy())
+                  : given["SERVER"] != "stand-in,1433")
       throw Fault{"08001", is_oracle ? 12541 : 53, "no listener"};
     const char* locale = std::getenv("NLS_LANG");
     link.speaks_utf8 = is_oracle && locale != nullptr && std::string_view(locale).ends_with(".AL32UTF8");

@@ -86,6 +86,25 @@ void Session::define_oracle_functions() {
   data_.define("DBMS_ROWID_ROWID_CREATE", [=](const Arguments& given) {
     return std::format("A{:05}{:03}{:06}{:03}", number(given[1]), number(given[2]), number(given[3]), number(given[4]));
   });
+  data_.define("SYS_CONTEXT",
+               [this](const Arguments&) { return control_.run(R"(SELECT dbid FROM "v$database")").rows[0][0]; });
+  // An image is a JSON object, with each value as the formats that landfall sets would spell it.
+  data_.define("DBMS_LOGMNR_MINE_VALUE", [this](const Arguments& given) {
+    std::string column;
+    if (!RE2::FullMatch(text_of(given[1]), R"re("[^"]+"\."[^"]+"\."([^"]+)")re", &column) ||
+        !has_set("NLS_DATE_FORMAT = 'SYYYY"))
+      throw Fault{"HY000", 904, "ORA-00904: invalid identifier"};
+    return control_.run("SELECT ? ->> ?", {given[0], column}).rows[0][0];
+  });
+  data_.define(
+      "CALL_ROUTINE",
+      [this](const Arguments& given) {
+        const Answer body = control_.run("SELECT body FROM routine WHERE name = ?", {given[0]});
+        if (body.rows.empty()) throw Fault{"42000", 904, "ORA-00904: invalid identifier"};
+        const Answer answer = data_.run(text_of(body.rows[0][0]), Arguments(given.begin() + 1, given.end()));
+        return answer.rows.empty() ? Value() : answer.rows[0][0];
+      },
+      true);
   data_.define("DBMS_METADATA_GET_DDL", [this](const Arguments& given) {
     const Answer found = control_.run("SELECT text FROM ddl WHERE type = ? AND name = ? AND owner = ?", given);
     if (found.rows.empty() || !has_set("'SQLTERMINATOR', TRUE"))
@@ -93,6 +112,26 @@ void Session::define_oracle_functions() {
                   std::format("ORA-31603: object \"{}\" of type {} not found", text_of(given[1]), text_of(given[0]))};
     return found.rows[0][0];
   });
+}
+
+std::optional<Answer> Session::call_oracle_procedure(const std::string& sql, const Arguments& parameters) {
+  if (sql.starts_with("BEGIN DBMS_LOGMNR.ADD_LOGFILE(")) {
+    if (control_.run(R"(SELECT 1 FROM "v$logfile" WHERE member = ?)", parameters).rows.empty())
+      throw Fault{"HY000", 1284, "ORA-01284: file cannot be opened"};
+    has_log_file_ = true;
+  } else if (sql.starts_with("BEGIN DBMS_LOGMNR.START_LOGMNR(")) {
+    if (!has_log_file_) throw Fault{"HY000", 1292, "ORA-01292: no log file has been specified"};
+    // Under COMMITTED_DATA_ONLY, what a transaction did before the start is not seen.
+    mined_ = std::format("scn >= {} AND commit_scn <= {}", text_of(parameters.at(0)), text_of(parameters.at(1)));
+  } else if (sql.starts_with("BEGIN DBMS_LOGMNR.END_LOGMNR(")) {
+    has_log_file_ = false;
+    mined_.clear();
+  } else if (std::string call; RE2::FullMatch(sql, R"(BEGIN (".*\)); END;)", &call)) {
+    data_.run(translate_oracle("SELECT " + call));
+  } else {
+    return std::nullopt;
+  }
+  return Answer();
 }
 
 std::string Session::translate_oracle(std::string sql) const {
@@ -108,6 +147,16 @@ std::string Session::translate_oracle(std::string sql) const {
     if (!past.empty() && sql.contains("ORA_ROWSCN")) throw Fault{"HY000", 904, "ORA-00904: invalid identifier"};
     if (sql.contains("ROWID >= '") || sql.contains("ROWID < '")) throw Fault{"HY000", 1410, "ORA-01410: invalid ROWID"};
   }
+  if (sql.contains("v$logmnr_contents")) {
+    if (mined_.empty()) throw Fault{"HY000", 1306, "ORA-01306: dbms_logmnr.start_logmnr() must be invoked first"};
+    RE2::Replace(&sql, R"(v\$logmnr_contents)", std::format("(SELECT * FROM redo WHERE {})", mined_));
+  }
+  if (std::string owner, name;
+      RE2::PartialMatch(sql, kTable, &owner, &name) &&
+      !control_.run("SELECT 1 FROM sqlite_schema WHERE type = 'view' AND name = ?", {owner + "." + name})
+           .rows.empty()) {
+    RE2::Replace(&sql, kTable, R"(FROM "\1.\2")");
+  }
   struct Rewriting {
     RE2 pattern;
     const char* replacement;
@@ -116,13 +165,15 @@ std::string Session::translate_oracle(std::string sql) const {
       {RE2(R"re(FROM "([^"]+)"\."([^"]+)" AS OF SCN (\d+))re"),
        R"(FROM (SELECT * FROM "\1.\2" WHERE ora_rowscn <= \3 AND IFNULL(died > \3, 1)))"},
       {RE2(R"re(FROM "([^"]+)"\."([^"]+)")re"), R"(FROM (SELECT * FROM "\1.\2" WHERE died IS NULL))"},
-      {RE2(R"(\b(DBMS_LOB|DBMS_ROWID|DBMS_METADATA)\.)"), R"(\1_)"},
+      {RE2(R"(\b(DBMS_LOB|DBMS_LOGMNR|DBMS_ROWID|DBMS_METADATA)\.)"), R"(\1_)"},
       {RE2(R"(XMLSERIALIZE\(CONTENT ("[^"]+") AS CLOB\))"), R"(\1)"},
       {RE2(R"(JSON_SERIALIZE\(("[^"]+") RETURNING CLOB\))"), R"(\1)"},
       {RE2(R"(RAWTOHEX\(("[^"]+")\))"), R"(HEX(\1))"},
       {RE2(R"(\bUSER\b)"), "SESSION_USER()"},
       {RE2(R"(\bSYSDATE\b)"), "(SELECT now FROM clock)"},
       {RE2("change#"), "change"},
+      {RE2(R"(\b(thread|sequence|group)#)"), R"(\1_no)"},
+      {RE2(R"re(^SELECT "([^"]+)"\."([^"]+)"\()re"), R"(SELECT CALL_ROUTINE('\1.\2', )"},
   };
   for (const auto& [pattern, replacement] : kRewritings) RE2::GlobalReplace(&sql, pattern, replacement);
   return sql;

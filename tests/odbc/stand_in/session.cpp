@@ -140,7 +140,10 @@ Session::Session(const std::string& path, const std::string& user, const std::st
   // Some drivers do repeat what they were given.
   if (control_.run("SELECT 1 FROM account WHERE name = ? AND password = ?", {user, password}).rows.empty())
     throw Fault{"28000", is_oracle_ ? 1017 : 18456, std::format("logon denied for {}/{}", user, password)};
-  data_.run("PRAGMA query_only = ON");
+  is_test_copy_ = !control_.run("SELECT 1 FROM sqlite_schema WHERE name = 'landfall_test_copy'").rows.empty();
+  // Its own transaction would keep a test copy from logging.
+  if (is_test_copy_) control_ = data_;
+  if (!is_test_copy_) data_.run("PRAGMA query_only = ON");
   is_oracle_ ? define_oracle_functions() : define_sql_server_functions();
 }
 
@@ -162,8 +165,11 @@ Answer Session::execute(const std::string& sql, const Arguments& parameters) {
   if (sql.starts_with("SET ") || sql.starts_with("ALTER SESSION SET ") || sql.starts_with("BEGIN DBMS_METADATA.")) {
     settings_ += sql;
   } else {
-    if (!std::exchange(is_in_transaction_, true) && has_set("ISOLATION LEVEL SNAPSHOT")) data_.run("BEGIN");
-    answer = data_.run(is_oracle_ ? translate_oracle(sql) : translate_sql_server(sql), parameters);
+    if (!std::exchange(is_in_transaction_, true) && (is_test_copy_ || has_set("ISOLATION LEVEL SNAPSHOT")))
+      data_.run("BEGIN");
+    std::optional<Answer> called = is_oracle_ ? call_oracle_procedure(sql, parameters) : std::nullopt;
+    answer = called ? *std::move(called)
+                    : data_.run(is_oracle_ ? translate_oracle(sql) : translate_sql_server(sql), parameters);
   }
   for (const std::vector<Value>& fault : planned.rows) {
     answer.rows.resize(std::min(answer.rows.size(), std::stoul(text_of(fault[0]))));
@@ -179,7 +185,8 @@ Answer Session::execute(const std::string& sql, const Arguments& parameters) {
 
 void Session::roll_back() {
   if (is_lost_) throw Fault{"08S01", is_oracle_ ? 3114 : 10054, "not connected"};
-  if (std::exchange(is_in_transaction_, false) && has_set("ISOLATION LEVEL SNAPSHOT")) data_.run("ROLLBACK");
+  if (std::exchange(is_in_transaction_, false) && (is_test_copy_ || has_set("ISOLATION LEVEL SNAPSHOT")))
+    data_.run("ROLLBACK");
   ++transaction_;
 }
 

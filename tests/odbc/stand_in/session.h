@@ -4,6 +4,8 @@
 //   fault (pattern, after_rows, state, code, message, times): a statement that holds `pattern` fails after so many rows
 //   denial (object, privilege)
 //   log (text): every statement
+// With a table landfall_test_copy it is a test copy: a session may write, until it rolls back, and may call the
+// routines of the table routine (name, body), whose bodies are SQLite's.
 #pragma once
 #include <functional>
 #include <memory>
@@ -58,6 +60,7 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   [[nodiscard]] bool is_oracle() const { return is_oracle_; }
+  [[nodiscard]] bool is_test_copy() const { return is_test_copy_; }
   Answer execute(const std::string& sql, const Arguments& parameters = {});
   void roll_back();
   // Ends the session, or its transaction, if the fault is one that does.
@@ -69,13 +72,18 @@ class Session {
   // In oracle.cpp and sql_server.cpp.
   void define_oracle_functions();
   [[nodiscard]] std::string translate_oracle(std::string sql) const;
+  // Nothing unless it is a call of LogMiner or of a procedure.
+  std::optional<Answer> call_oracle_procedure(const std::string& sql, const Arguments& parameters);
   void define_sql_server_functions();
   [[nodiscard]] static std::string translate_sql_server(std::string sql);
 
   File control_;
-  File data_;  // can only read
+  File data_;  // can only read, except in a test copy
   std::string user_;
   bool is_oracle_ = false;
+  bool is_test_copy_ = false;
+  bool has_log_file_ = false;
+  std::string mined_;  // a condition on the table redo, while LogMiner runs
   bool is_lost_ = false;
   bool is_in_transaction_ = false;
   int transaction_ = 1;

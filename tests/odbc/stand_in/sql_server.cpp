@@ -68,6 +68,9 @@ std::string Session::translate_sql_server(std::string sql) {
   sql = with_double_quotes(sql);
   RE2::GlobalReplace(&sql, R"(\bsys\.)", "sys_");
   RE2::GlobalReplace(&sql, R"re(FROM "([^"]+)"\."([^"]+)")re", R"(FROM "\1.\2")");
+  RE2::GlobalReplace(&sql, R"(CHANGE_TRACKING_CURRENT_VERSION\(\))", "(SELECT version FROM tracking)");
+  RE2::GlobalReplace(&sql, R"re(CHANGETABLE\(CHANGES "([^"]+)"\."([^"]+)", (\d+)\) AS )re",
+                     R"((SELECT * FROM "changes \1.\2" WHERE version > \3) AS )");
   RE2::GlobalReplace(&sql, R"(CONVERT\((\w+)(?:\(([\w,]+)\))?, )", R"(TSQL_CONVERT('\1', '\2', )");
   RE2::GlobalReplace(&sql, R"( \+ )", " || ");
   RE2::GlobalReplace(&sql, R"(^SELECT TOP \((\d+)\) (.*))", R"(SELECT \2 LIMIT \1)");

@@ -14,7 +14,16 @@ constexpr const char* kOracleDictionary = R"(
 CREATE TABLE dual AS SELECT 'X' AS dummy;
 CREATE TABLE clock AS SELECT '2026-03-01 12:00:00' AS now;
 CREATE TABLE ddl (type, name, owner, text CLOB);
-CREATE TABLE "v$database" AS SELECT 77 AS dbid, 1 AS resetlogs_change, 1000 AS current_scn;
+CREATE TABLE "v$database" AS SELECT 77 AS dbid, 1 AS resetlogs_change, 1000 AS current_scn, 'NO' AS cdb,
+  'ARCHIVELOG' AS log_mode, 'YES' AS force_logging, 'NO' AS supplemental_log_data_pk;
+CREATE VIEW "v$thread" AS SELECT 'OPEN' AS status, current_scn AS last_redo_change FROM "v$database";
+CREATE TABLE "gv$transaction" (start_scn INTEGER);
+CREATE TABLE "v$log" AS SELECT 1 AS group_no, 1 AS thread_no, 4 AS sequence_no, 900 AS first_change, NULL AS next_change, 'CURRENT' AS status;
+CREATE TABLE "v$logfile" AS SELECT 1 AS group_no, '/redo01.log' AS member, NULL AS status;
+CREATE TABLE "v$archived_log" (thread_no, sequence_no, first_change, next_change, name, status, standby_dest, resetlogs_change);
+CREATE TABLE redo (scn INTEGER, commit_scn INTEGER, operation_code INTEGER, seg_owner, table_name, row_id, undo_value, redo_value);
+CREATE TABLE all_objects AS SELECT 'SYS' AS owner, 'DBMS_LOGMNR' AS object_name;
+CREATE TABLE routine (name, body);
 CREATE TABLE "v$instance" AS SELECT '19.0.0.0.0' AS version;
 CREATE TABLE "v$undostat" (end_time, ssolderrcnt, tuned_undoretention);
 CREATE TABLE nls_database_parameters AS SELECT 'NLS_CHARACTERSET' AS parameter, 'AL32UTF8' AS value;
@@ -89,6 +98,7 @@ class SqlPlus {
     if (command == "SET") {
       for (auto& [name, value] : settings_) RE2::PartialMatch(argument, std::format(R"(\b{} (\w+))", name), &value);
     }
+    if (command == "PROMPT") output_ += argument + "\n";
     if (command != "SPOOL") return;
     if (!spool_.empty()) folder_.write(spool_, output_);
     spool_ = argument == "OFF" ? "" : argument.substr(0, argument.find(' '));
@@ -107,6 +117,8 @@ class SqlPlus {
       throw std::runtime_error("SP2-0042 in " + sql);
     if (sql.contains("INTO :scn")) {
       scn_ = text_of(session_.execute("SELECT current_scn FROM v$database").rows[0][0]);
+    } else if (sql == "ROLLBACK") {
+      session_.roll_back();
     } else if (item.heading.object == "TABLE") {
       server_.run("UPDATE dba_tables SET read_only = ? WHERE owner = ? AND table_name = ?",
                   {sql.ends_with("READ ONLY") ? "YES" : "NO", item.heading.owner, item.heading.name});

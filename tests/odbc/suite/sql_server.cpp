@@ -7,9 +7,13 @@ namespace {
 // A principal's id is its name here.
 constexpr const char* kSqlServerCatalog = R"(
 CREATE TABLE sys_databases AS SELECT 'shop' AS name, 0 AS is_read_only, 1 AS snapshot_isolation_state,
-  NULL AS source_database_id, '2026-01-01 00:00:00.000' AS create_date;
+  NULL AS source_database_id, '2026-01-01 00:00:00.000' AS create_date, 5 AS database_id;
+CREATE TABLE sys_database_recovery_status AS SELECT 5 AS database_id, '6F9619FF-8B86-D011-B42D-00C04FC964FF' AS recovery_fork_guid;
+CREATE TABLE sys_change_tracking_tables (object_id, begin_version, min_valid_version);
+CREATE TABLE tracking (version);
 CREATE TABLE sys_schemas (schema_id INTEGER, name); INSERT INTO sys_schemas VALUES (1, 'dbo');
-CREATE TABLE sys_objects (object_id INTEGER, name, type, type_desc, schema_id INTEGER DEFAULT 1, is_ms_shipped DEFAULT 0, parent_object_id DEFAULT 0);
+CREATE TABLE sys_objects (object_id INTEGER, name, type, type_desc, schema_id INTEGER DEFAULT 1, is_ms_shipped DEFAULT 0, parent_object_id DEFAULT 0,
+  modify_date DEFAULT '2026-01-01 00:00:00.000');
 CREATE VIEW sys_tables AS SELECT *, 0 AS temporal_type, 0 AS is_external FROM sys_objects WHERE type = 'U';
 CREATE VIEW sys_partitions AS SELECT object_id, object_id AS partition_id, 1 AS index_id, 1 AS partition_number, 0 AS rows FROM sys_tables;
 CREATE VIEW sys_allocation_units AS SELECT object_id AS container_id, 8 AS used_pages FROM sys_tables;

@@ -1,0 +1,7 @@
+landfall_test(weekend landfall_sources landfall_stages landfall_support stand_in)
+foreach(server server oracle_server sql_server)
+  target_sources(weekend_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/odbc/suite/${server}.cpp)
+endforeach()
+landfall_group_by_folder(weekend_test)
+target_compile_definitions(weekend_test PRIVATE STAND_IN_DRIVER="$<TARGET_FILE:stand_in_driver>")
+add_dependencies(weekend_test stand_in_driver)
