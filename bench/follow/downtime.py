@@ -112,6 +112,8 @@ def measure(program: Path, source: Source, rows: int, changed: int) -> None:
         source.run(output_of([program, "follow", "--script", "--source", source.url, *place]))
         landfall(program, "migrate", "--follow", "--skip-checks", "--source", source.url, *target.flags, *place)
         run = json.loads(output_of([program, "status", "--json", *place]))["run"]
+        for item in json.loads(output_of([program, "accept", "--json", *place]))["items"]:
+            landfall(program, "accept", item["name"], *place)
 
         source.run(scattered_updates(source.prefix, rows, changed))
         seconds, peak_mb = landfall(program, "follow", "--until-quiet", *place)
