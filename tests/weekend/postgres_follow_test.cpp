@@ -124,7 +124,7 @@ TEST_F(PostgresFollow, TheGateWantsZeroLag) {
   EXPECT_THAT(attempt({"status"}).output, HasSubstr("holding on to its log"));
   source_.query("UPDATE orders SET total = 0 WHERE id = 1");
   EXPECT_TRUE(exits(at_terminal({"approve"}), 4, "lags by 1 row"));
-  catch_up();
+  EXPECT_THAT(catch_up(), HasSubstr("Keep staging current with"));
   ASSERT_TRUE(exits(at_terminal({"approve"}), 0, "APPROVED"));
   source_.query("SET synchronous_commit = off; UPDATE orders SET total = 0 WHERE id = 2");
   EXPECT_TRUE(exits(attempt({"cutover"}), 4, "lags by 1 row"));

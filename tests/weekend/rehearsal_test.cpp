@@ -1,5 +1,6 @@
 // rehearse and compare, with a real PostgreSQL as the source.
 #include <filesystem>
+#include <ranges>
 
 #include "weekend/weekend_test.h"
 
@@ -103,6 +104,10 @@ TEST_F(Rehearsal, CompareWorksThroughAScript) {
   ASSERT_EQ(test_copy_.psql(folder_.read("compare.sql"), folder_.path()).status, 0);
   const std::vector<std::string> compare{"compare", "--output", "compare.out", "--calls", "calls.yaml"};
   EXPECT_TRUE(exits(attempt(compare), 0, "1 view and 4 calls: all behave alike"));
+  const std::string output = folder_.read("compare.out");
+  folder_.write("compare.out", output | std::views::split('\n') | std::views::join_with(std::string_view("\r\n")) |
+                                   std::ranges::to<std::string>());
+  EXPECT_TRUE(exits(attempt(compare), 0, "all behave alike"));
   spoil_payments();
   EXPECT_TRUE(exits(attempt(compare), 1, "public.entries differ"));
 

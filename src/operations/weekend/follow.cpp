@@ -29,7 +29,8 @@ constexpr double kRestSeconds = 0.2;
 
 class Follower {
  public:
-  Follower(const Call& call, Migration migration) : call_(call), migration_(std::move(migration)) {}
+  Follower(const Call& call, Migration migration, std::unique_ptr<control::Lock> lock)
+      : call_(call), migration_(std::move(migration)), lock_(std::move(lock)) {}
 
   Result<Outcome> run() {
     const stages::Context context = LF_TRY(migration_.context());
@@ -37,6 +38,7 @@ class Follower {
     LF_TRY(stages::amendable(*context.target.open(plan_.blueprint)));
     LF_TRY(reopen());
     const Result<> followed = follow(context);
+    lock_.reset();
     if (!followed && !context.stop.stop_requested()) {
       LF_TRY(migration_.keep(evidence::kProblem, control::redact(followed.error().message)));
       return std::unexpected(followed.error());
@@ -208,6 +210,7 @@ class Follower {
 
   const Call& call_;
   Migration migration_;
+  std::unique_ptr<control::Lock> lock_;  // by which others know that the run is being followed
   stages::Plan plan_;
   stages::Verification verification_;
   std::unique_ptr<rows::Source> source_;
@@ -252,7 +255,7 @@ Result<Outcome> handle_follow(const Call& call) {
                      "Start one with `landfall migrate --follow --source URL`, or name it with --workspace.");
   }
   Migration migration = LF_TRY(Migration::open(call));
-  const std::unique_ptr<control::Lock> lock = LF_TRY(lock_for_following(migration));
+  std::unique_ptr<control::Lock> lock = LF_TRY(lock_for_following(migration));
   if (!lock)
     return with_hint(fail(Failure::kFailed, "run {} is being followed already", migration.run().id),
                      "Ctrl-C ends the other command.");
@@ -261,7 +264,7 @@ Result<Outcome> handle_follow(const Call& call) {
   LF_TRY(require_loaded(migration, "follow"));
   LF_TRY(migration.check_settings());
   LF_TRY(migration.keep(evidence::kProblem, ""));
-  return Follower(call, std::move(migration)).run();
+  return Follower(call, std::move(migration), std::move(lock)).run();
 }
 }  // namespace
 

@@ -172,7 +172,7 @@ class TranscriptSession final : public rows::TrialSession {
       if (is_own && line.contains(" selected")) count = live::count_in(line);
       if (is_own || (!is_in_quotes && trim(line).empty())) continue;
       is_in_quotes = is_in_quotes != (std::ranges::count(line, '"') % 2 == 1);
-      table += std::format("{}\n", !is_in_quotes && line.ends_with('\r') ? line.substr(0, line.size() - 1) : line);
+      table += std::format("{}\n", line);
     }
     std::vector<Record> records = LF_TRY(read_csv(table));
     if (count && *count > records.size() && *count - records.size() <= section.size() &&
@@ -201,6 +201,10 @@ Result<std::unique_ptr<rows::TrialSession>> make_script_session(Dialect dialect,
 Result<std::unique_ptr<rows::TrialSession>> make_transcript_session(Dialect dialect, std::string output,
                                                                     const std::string& tag) {
   if (dialect != Dialect::kOracle && dialect != Dialect::kPostgres) return refuse_dialect();
+  // On Windows every line end is written so, also one inside a value.
+  if (output.contains(std::format("landfall-{}\r\n", tag)))
+    output = output | std::views::split(std::string_view("\r\n")) | std::views::join_with('\n') |
+             std::ranges::to<std::string>();
   return std::make_unique<TranscriptSession>(dialect == Dialect::kOracle, std::move(output), tag);
 }
 }  // namespace landfall::sources
