@@ -125,9 +125,10 @@ TEST_F(MariaDbFollow, TakesWhatTheLogDoesNotSpellOut) {
     CREATE TABLE c (id int PRIMARY KEY, b int, FOREIGN KEY (b) REFERENCES b (id) ON DELETE SET NULL);
     CREATE TABLE d (b int, FOREIGN KEY (b) REFERENCES b (id) ON DELETE CASCADE);
     CREATE TABLE e (id int PRIMARY KEY, v int); CREATE TABLE f (id double PRIMARY KEY);
+    CREATE TABLE g (a varchar(9), n int, PRIMARY KEY (a, n), FOREIGN KEY (a) REFERENCES a (id) ON UPDATE CASCADE);
     INSERT INTO a VALUES ('x', ''), ('y', ''), ('z', ''), ('q', '');
     INSERT INTO b VALUES (1, 'x'), (2, 'y'), (3, 'z'); INSERT INTO c VALUES (1, 1), (2, 2); INSERT INTO d VALUES (1), (3);
-    INSERT INTO e VALUES (1, 1), (2, 2))");
+    INSERT INTO e VALUES (1, 1), (2, 2); INSERT INTO g VALUES ('y', 1), ('y', 2))");
   migrate(source_.url());
   const auto after = [&](const std::string& script) {
     source_.query(script);

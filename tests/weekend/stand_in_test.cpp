@@ -88,9 +88,9 @@ TEST_F(OracleWeekend, WritesTheWayBackForSqlPlus) {
       R"(UPDATE app.docs SET body = E'a&b\n/\n😀' || repeat('x', 9000) WHERE id = 1; DELETE FROM app.codes WHERE code = 'é';
     INSERT INTO app.docs VALUES (4, '0044-03-15 BC', ''); SELECT nextval('app.tickets');
     INSERT INTO app.scans VALUES (1, decode(repeat('ab', 2500), 'hex'), 0.1), (2, NULL, 'NaN'))");
-  EXPECT_TRUE(exits(
-      attempt({"rollback"}), 0,
-      "table APP.SCANS: 1 changed row left out, the first for column N: the source's type NUMBER cannot hold NaN"));
+  EXPECT_TRUE(exits(attempt({"rollback"}), 0,
+                    "table APP.SCANS: 1 changed row left out, the first for column N: the source's type NUMBER cannot "
+                    "hold the value"));
   const std::string script = way_back_script();
   for (const char* part :
        {R"(DELETE FROM "APP"."CODES" WHERE "CODE" = TO_CHAR(UNISTR('\00E9'));)",

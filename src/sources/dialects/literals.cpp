@@ -177,7 +177,7 @@ std::string quoted_name(Dialect dialect, const catalog::Name& name) {
 
 Result<std::string> literal_of(Dialect dialect, const Value& value, const Type& type) {
   if (Spelt spelt = spell(dialect, value, type)) return *std::move(spelt);
-  return fail(Failure::kFailed, "the source's type {} cannot hold {}", type.declared, display(value, 60));
+  return fail(Failure::kFailed, "the source's type {} cannot hold the value", type.declared);
 }
 
 Result<> read_by_keys(const catalog::Estate& estate, const rows::WatchedTable& watched, const rows::Batch& keys,

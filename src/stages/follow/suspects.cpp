@@ -7,6 +7,7 @@ namespace {
 struct Cascade {
   std::size_t child = 0;
   const rows::ForeignKey* key = nullptr;
+  bool moves_rows = false;  // it can give them new keys, which neither the log nor staging knows
 };
 
 // By parent.
@@ -21,7 +22,11 @@ std::multimap<std::size_t, Cascade> find_cascades(const Plan& plan, const catalo
       const auto is_acting = [&](const catalog::Constraint& each) {
         return each.name == key.name && rows::cascades(each);
       };
-      if (std::ranges::any_of(defined->constraints, is_acting)) cascades.emplace(key.parent, Cascade{child, &key});
+      const auto acting = std::ranges::find_if(defined->constraints, is_acting);
+      if (acting == defined->constraints.end()) continue;
+      const bool is_in_key = std::ranges::find_first_of(key.columns, tables[child].key) != key.columns.end();
+      cascades.emplace(key.parent,
+                       Cascade{child, &key, is_in_key && acting->on_update > decltype(acting->on_update)::kRestrict});
     }
   }
   return cascades;
@@ -30,6 +35,8 @@ std::multimap<std::size_t, Cascade> find_cascades(const Plan& plan, const catalo
 
 Result<> Suspects::add(std::size_t table, std::span<const rows::Value> key, bool may_cascade) {
   if (may_cascade) LF_TRY(cascading_keys_.add(table, key));
+  // A rule may make a new key equal to that of another row, which only the whole table shows.
+  if (has_ruled_key(plan_, table)) whole_.insert(table);
   return is_whole(table) ? Result<>() : keys_.add(table, key);
 }
 
@@ -59,7 +66,7 @@ Result<> Suspects::add_cascades(const catalog::Estate& estate, rows::Amendment& 
       for (const Cascade& cascade : cascades_from(parent)) {
         // A rule may have changed a key, so that the staged one is not the source's.
         if (row_key_of(plan_.blueprint.tables[cascade.child]).empty() || has_ruled_key(plan_, parent) ||
-            has_ruled_key(plan_, cascade.child)) {
+            has_ruled_key(plan_, cascade.child) || cascade.moves_rows) {
           add_whole(cascade.child, true);
           continue;
         }

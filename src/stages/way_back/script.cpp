@@ -8,6 +8,7 @@
 #include "base/descriptor.h"
 #include "base/quantities.h"
 #include "rows/amendment.h"
+#include "stages/follow/suspects.h"
 #include "stages/verify/reading.h"
 #include "stages/way_back/recording.h"
 
@@ -102,8 +103,10 @@ class TableScripter {
   [[nodiscard]] std::uint64_t growth() const { return growth_; }
   [[nodiscard]] std::string refusals() const {
     if (refused_ == 0) return {};
-    return std::format("table {}: {} left out, the first for {}", to_string(table_.name),
-                       counted(refused_, "changed row"), first_refusal_);
+    return std::format(
+        "table {}: {} left out, the first for {}; if its key changed too, or it has none, the source loses the earlier "
+        "row",
+        to_string(table_.name), counted(refused_, "changed row"), first_refusal_);
   }
 
  private:
@@ -216,6 +219,11 @@ class WayBackWriter {
     LF_TRY(scripter.finish());
     if (std::string refusals = scripter.refusals(); !refusals.empty()) script_.losses.push_back(std::move(refusals));
     if (!scripter.has_written()) return {};
+    if (verified.ruled_values > 0 && (table.key.empty() || has_ruled_key(plan_, index))) {
+      script_.losses.push_back(std::format(
+          "table {}: any change to a row that the source does not find, since a rule changed it on the way here",
+          verified.name));
+    }
     count_checks_ += dialect_.count_check(table, verified.target_rows + scripter.growth());
     written_.push_back(std::move(table));
     return {};
