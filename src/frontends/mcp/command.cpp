@@ -65,9 +65,9 @@ Result<operations::Outcome> handle_mcp(const Call& call) {
 }  // namespace
 
 operations::Operation mcp_operation() {
-  std::vector<Parameter> parameters = {kRole, kPort, kToken, kNoToken};
+  std::vector<Parameter> parameters = operations::setting_parameters();
+  parameters.insert(parameters.begin(), {kRole, kPort, kToken, kNoToken});
   parameters.front().choices = operations::tools::role_names();
-  parameters.append_range(operations::setting_parameters());
   // Only the settings file can name a team's store.
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == operations::kStore.name; });
   parameters.push_back(operations::kConfig);

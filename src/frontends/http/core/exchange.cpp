@@ -54,7 +54,9 @@ Result<operations::Outcome> Exchange::invoke(const Step& step) const {
 }
 
 Result<Json> Exchange::read(std::string_view operation, Given given) const {
-  return LF_TRY(invoke(LF_TRY(step(operation, given)))).data;
+  return step(operation, given)
+      .and_then([&](const Step& it) { return invoke(it); })
+      .transform([](operations::Outcome outcome) { return std::move(outcome.data); });
 }
 
 Result<Json> Exchange::estates() const {
