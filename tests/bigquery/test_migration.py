@@ -139,6 +139,25 @@ class Shop(Trial):
         self.assertEqual(self.live_names(), [])
         self.assertIn([999, 1, Decimal(5)], self.staged("orders").rows)
 
+    def test_a_write_during_the_rollback_is_reported_and_guarded(self):
+        self.migrate()
+        self.go_live()
+        self.once(lambda request: b"CREATE OR REPLACE TABLE" in request.body,
+                  lambda: self.warehouse.table("live", "notes").write([["late"]]))
+        self.assertIn("live.notes has been written to", self.program.expect(0, "rollback"))
+        self.program.expect(4, "discard")
+        self.assertEqual(self.staged("notes").rows, [["late"]])
+
+    def test_a_denied_cutover_tells_of_what_a_crashed_one_left(self):
+        self.migrate()
+        self.program.approve()
+        self.once(lambda request: b"CREATE VIEW live" in request.body, self.kill)
+        self.program.expect(-9, "cutover")
+        self.staged("notes").write(self.staged("notes").rows)
+        self.assertIn("An earlier cutover did not finish", self.program.expect(4, "cutover"))
+        self.program.expect(0, "verify")
+        self.assertEqual(self.live_names(), [])
+
     def test_verification_names_damage_and_repair_mends_it(self):
         self.migrate()
         orders, notes = self.staged("orders"), self.staged("notes")
@@ -186,8 +205,10 @@ class Shop(Trial):
     def test_a_dataset_that_is_unfit_is_refused_first(self):
         self.warehouse.read_only.add("live")
         self.warehouse.datasets["live"]["defaultPartitionExpirationMs"] = "86400000"
+        self.warehouse.datasets["live"]["defaultTableExpirationMs"] = "86400000"
         said = self.migrate(status=1)
         self.assertIn("would drop old rows", said)
+        self.assertIn("would delete the migrated ones", said)
         self.assertIn("bigquery.tables.create denied", said)
 
     def test_workers_share_the_load(self):

@@ -95,6 +95,11 @@ class Values(Trial):
                          [datetime.datetime(2024, 3, 5, 6, 30, tzinfo=datetime.UTC)])
         self.assertEqual(self.arrives("DATE", []), [])
 
+    def test_padding_is_verified(self):
+        self.arrives("CHAR(5)", ["ab"])
+        self.staged("t").write([[0, "ab"]])
+        self.assertIn("rows differ", self.program.expect(1, "verify"))
+
     def test_types_and_rules_that_the_user_chooses(self):
         self.assertEqual(self.arrives("NUMBER", ["1E100", "-2.50"], "--column-types", "T.C=STRING"), ["1E+100", "-2.5"])
         self.assertEqual(self.arrives("CHAR(1)", ["Y", "N"], "--types", "CHAR(1)=bool"), [True, False])

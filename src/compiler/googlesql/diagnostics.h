@@ -75,4 +75,7 @@ inline constexpr DiagnosticSpec kFloatsDiffer{
     "Check whether the column holds NaN or needs 32-bit results."};
 inline constexpr DiagnosticSpec kRecursionIsLimited{"LF8527", Severity::kNote,
                                                     "a hierarchy of more than 500 levels fails the query", "", ""};
+inline constexpr DiagnosticSpec kOrderIsLost{"LF8528", Severity::kReview, "readers of the view do not get this order",
+                                             "BigQuery keeps only the order of the outermost query.",
+                                             "Add ORDER BY to the queries that rely on it."};
 }  // namespace landfall::googlesql

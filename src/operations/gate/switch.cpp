@@ -11,6 +11,7 @@
 #include "operations/target_settings.h"
 #include "operations/weekend/hooks.h"
 #include "stages/monitor/monitor.h"
+#include "targets/registry.h"
 
 namespace landfall::operations {
 namespace {
@@ -40,17 +41,33 @@ Result<> check_open_approval(Migration& migration, const GateEvidence& gate) {
   return with_hint(std::unexpected(checked.error()), std::format("Run {} again.", suggest(migration, "approve")));
 }
 
-Result<stages::CutoverEvidence> switch_over(Migration& migration, const GateEvidence& gate) {
+constexpr std::string_view kUnfinishedCutover = "a cutover began and did not finish";
+
+Result<stages::CutoverEvidence> check_and_switch(Migration& migration, const GateEvidence& gate) {
   LF_TRY(take_over_from_follower(migration));
   const bool has_switched = LF_TRY(is_live(migration, gate.plan));
   if (!has_switched) LF_TRY(check_open_approval(migration, gate));
   rows::Source* source = LF_TRY(has_switched ? migration.source() : open_unchanged_source(migration, gate.plan));
   const stages::Context context = LF_TRY(migration.context());
   LF_TRY(arrange_way_back(migration, gate.plan));
-  LF_TRY(migration.keep(evidence::kProblem, "a cutover began and did not finish"));
+  LF_TRY(migration.keep(evidence::kProblem, kUnfinishedCutover));
   Result<stages::CutoverEvidence> switched = stages::cut_over(context, *source, gate.plan, gate.verification);
   if (!switched) LF_TRY(void_if_denied(migration, std::unexpected(switched.error())));
   LF_TRY(migration.keep(evidence::kProblem, ""));
+  return switched;
+}
+
+// Where the switch is not one transaction, a crashed one has left a part of the tables live.
+Result<stages::CutoverEvidence> switch_over(Migration& migration, const GateEvidence& gate) {
+  const bool may_be_partly_live = LF_TRY(migration.kept(evidence::kProblem)) == kUnfinishedCutover &&
+                                  targets::engine_of(migration.run().target) != catalog::Engine::kPostgres;
+  Result<stages::CutoverEvidence> switched = check_and_switch(migration, gate);
+  if (!switched && switched.error().failure == Failure::kDenied && may_be_partly_live) {
+    std::string& hint = switched.error().hint;
+    hint += std::format(
+        "{}An earlier cutover did not finish, so some tables may be readable in the live dataset. {} takes them out.",
+        hint.empty() ? "" : "\n", suggest(migration, "verify"));
+  }
   return switched;
 }
 

@@ -139,6 +139,8 @@ Result<RollbackEvidence> roll_back(const Context& context, const Plan& plan, con
         "None of this is carried back to the source. It stays in the staging schemas until they are discarded.");
   }
   LF_TRY(area->withdraw(context.stop));
+  // A table may have been written to after it was read, and `discard` must then ask too.
+  if (evidence.losses.empty()) evidence.losses = LF_TRY(find_losses(context, plan, verification));
   return evidence;
 }
 

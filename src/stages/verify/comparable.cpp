@@ -77,6 +77,8 @@ ComparableRows::ComparableRows(const rows::TargetTable& table) {
   using enum Storage;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Storage storage = table.columns[i].target.type.storage;
+    // In a type that does not pad by itself, the padding is part of the value.
+    if (storage == kFixedText && !table.columns[i].target.type.length) continue;
     if (std::ranges::contains(std::array{kFixedText, kBinaryJson, kBoolean, kUuid, kBinary}, storage)) {
       respelt_columns_.emplace_back(i, storage);
     }

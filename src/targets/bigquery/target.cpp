@@ -60,6 +60,8 @@ class BigQueryTarget final : public rows::Target {
     if (dataset.is_null()) return obstacles;
     if (count_at(dataset, "/defaultPartitionExpirationMs") > 0)
       obstacles.push_back(std::format("dataset {} has partitions expire, which would drop old rows", dataset_));
+    if (count_at(dataset, "/defaultTableExpirationMs") > 0)
+      obstacles.push_back(std::format("dataset {} has tables expire, which would delete the migrated ones", dataset_));
     const std::string probe = googlesql::quote_path({dataset_, std::format("{}probe", googlesql::kRecordPrefix)});
     if (const auto tried = jobs_.price(std::format("CREATE TABLE {} (n INT64)", probe), 0, {}); !tried) {
       if (tried.error().passing) return std::unexpected(tried.error());

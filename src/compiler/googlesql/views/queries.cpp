@@ -71,6 +71,7 @@ Rows Translator::view(const Relation& view) {
     }
     return true;
   });
+  if (!top_->order_by.empty()) report(kOrderIsLost, *top_->order_by.front());
   return query(*top_, view.columns);
 }
 
@@ -93,6 +94,8 @@ Rows Translator::query(const Query& query, std::span<const Field> fields, const 
   if (const auto* block = query.body->as<Select>()) {
     rows = select(*block, names, &query, limit);
   } else {
+    if (limit != nullptr && query.order_by.empty() && reads_ordered_rows(*query.body))
+      refuse(query, "a limit on rows whose order comes from further inside");
     rows = body(*query.body, names);
     Docs keys;
     for (const OrderItem* key : query.order_by)
