@@ -84,12 +84,15 @@ TEST_F(ReviewTest, ADraftMayDefineOnlyItsObjectAndAttemptsAreBounded) {
       {rewrite("b", heading + " SECURITY DEFINER AS 'SELECT 1'"), "needs SET search_path"},
       {rewrite("b", "CREATE FUNCTION shop.b(p_id integer) RETURNS numeric LANGUAGE sql AS 'SELECT 1'"),
        "placeholder's parameters"},
+      {rewrite("c", draft_of("c") + "CREATE MATERIALIZED VIEW shop.m AS SELECT 1"), "only its own draft"},
+      {rewrite("c", draft_of("c") + "CREATE OR REPLACE TRIGGER t BEFORE INSERT ON shop.items EXECUTE FUNCTION f()"),
+       "only its own draft"},
       {rewrite("c", "SELECT " + std::string(60'000, '(')), "failed its checks"},
       {rewrite("c", std::string(300'000, ' ') + "x"), "more than 64,000 bytes"},
       {rewrite("note", "CREATE OR REPLACE PROCEDURE shop.note() LANGUAGE sql AS 'SELECT 1'"), "background worker"},
       {rewrite("items", "x"), "has no Oracle view"}};
   run_json(agent(serve(agents::obedient_script({{"SHOP.A", std::ranges::to<std::vector>(cases | std::views::keys)}})),
-                 {"--token-ceiling", "9000000"}));
+                 {"--token-ceiling", "9000000", "--turn-limit", "20"}));
   const std::vector<std::string> answers = answers_of("propose_rewrite");
   ASSERT_EQ(answers.size(), cases.size());
   for (std::size_t index = 0; index < cases.size(); ++index)
@@ -127,6 +130,16 @@ TEST_F(ReviewTest, AnEditOfAnApplicationIsPreparedAndBecomesAPatch) {
     EXPECT_EQ(must(run_command({.arguments = {"git", "apply", path}, .folder = folder_.path("app")})).status, 0);
   }
   EXPECT_EQ(folder_.read("app/report.sql"), "SELECT coalesce(name, 'x') FROM items;\r\n");
+}
+
+TEST_F(ReviewTest, ALineThatMayHoldAPasswordCanBeNeitherReadNorEdited) {
+  folder_.write("app/report.sql", "SET PAGESIZE 0\n-- password = 's3cret'\nSELECT name FROM items;\n");
+  const auto edit = [](const char* old_text) {
+    return call_of("propose_edit", {{"file", "report.sql"}, {"old_text", old_text}, {"new_text", "x"}});
+  };
+  run_json(agent(serve(calling("application", {edit("= 's3"), edit("= 'zz")})), {"--app", "app"}));
+  EXPECT_THAT(answers_of("propose_edit"), ElementsAre(HasSubstr("nowhere"), HasSubstr("nowhere")));
+  EXPECT_THAT(service_->all_text(), Not(HasSubstr("s3cret")));
 }
 
 TEST_F(ReviewTest, ATypeIsOnlyAdviceAndAModelsDdlBarsApprovalUntilItIsSettled) {

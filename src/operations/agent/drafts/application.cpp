@@ -20,6 +20,23 @@
 
 namespace landfall::operations {
 namespace {
+bool may_hold_password(const std::string& line) {
+  static const RE2 kMayBeSecret(
+      R"((?i)(passw|pwd|secret|token|api_?key)\w*["']?\s*[=:(,]\s*["']|jdbc:|(getConnection|connect)\(.*["'])",
+      RE2::Latin1);
+  return RE2::PartialMatch(line, kMayBeSecret) || control::redact(line) != line;
+}
+
+// Of the same length, with NULs for each line that is not shown, so that no search can spell one out.
+std::string without_hidden_lines(std::string_view content) {
+  std::vector<std::string> lines;
+  for (const auto part : content | std::views::split('\n')) {
+    std::string& line = lines.emplace_back(std::string_view(part));
+    if (may_hold_password(line)) line.assign(line.size(), '\0');
+  }
+  return join(lines, "\n");
+}
+
 bool touches(const embedded::Text& text, Range range) {
   return std::ranges::any_of(text, [&](const embedded::Segment& segment) {
     return segment.piece->range.begin <= range.end && range.begin <= segment.piece->range.end;
@@ -104,18 +121,14 @@ Result<ScannedApplication> scan_for_run(const Migration& migration, const Estate
 
 std::string numbered_lines(std::string_view content, std::uint64_t first, std::uint64_t last) {
   constexpr std::size_t kLongestLine = 1000;
-  static const RE2 kMayBeSecret(
-      R"((?i)(passw|pwd|secret|token|api_?key)\w*["']?\s*[=:(,]\s*["']|jdbc:|(getConnection|connect)\(.*["'])",
-      RE2::Latin1);
   std::string text;
   std::uint64_t number = 0;
   for (const auto part : content | std::views::split('\n')) {
     if (++number < first) continue;
     if (number > last) break;
-    const std::string line(std::string_view(part).substr(0, kLongestLine));
-    text += std::format(
-        "{}|{}\n", number,
-        RE2::PartialMatch(line, kMayBeSecret) ? "(not shown: it may hold a password)" : control::redact(line));
+    const std::string line{std::string_view(part)};
+    text += std::format("{}|{}\n", number,
+                        may_hold_password(line) ? "(not shown: it may hold a password)" : line.substr(0, kLongestLine));
   }
   return text;
 }
@@ -152,8 +165,9 @@ Result<Draft> check_edit(Migration& migration, const Edit& edit) {
   };
   const std::string old_text = as_in_file(edit.old_text);
   const std::string new_text = as_in_file(edit.new_text);
-  const std::size_t at = before.find(old_text);
-  if (at == std::string_view::npos || before.find(old_text, at + 1) != std::string_view::npos)
+  const std::string shown = without_hidden_lines(before);
+  const std::size_t at = shown.find(old_text);
+  if (at == std::string_view::npos || shown.find(old_text, at + 1) != std::string_view::npos)
     return fail(Failure::kBadInput, "{} has the old text {}", edit.file,
                 at == std::string_view::npos ? "nowhere" : "more than once");
   if (old_text == new_text) return fail(Failure::kBadInput, "the new text is the old text");

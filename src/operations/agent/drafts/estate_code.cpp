@@ -1,7 +1,10 @@
 #include "operations/agent/drafts/estate_code.h"
 
+#include <re2/re2.h>
+
 #include "base/strings.h"
 #include "compiler/bound_conversion.h"
+#include "compiler/dblink.h"
 #include "operations/settings.h"
 #include "targets/registry.h"
 
@@ -52,6 +55,12 @@ Result<SandboxVerdict> try_in_sandbox(catalog::Conversion conversion, FunctionRe
   std::erase_if(conversion.steps, [](const catalog::Step& step) {
     return step.phase == catalog::Phase::kRefresh || step.phase == catalog::Phase::kStatement;
   });
+  // Filling a view or planning a query can run a draft's code, which dblink would let out of the sandbox. It is
+  // installed only where a step of no object names this server.
+  for (catalog::Step& step : conversion.steps) {
+    if (!step.object) RE2::GlobalReplace(&step.sql, "landfall_loopback", "landfall_no_loopback");
+  }
+  if (compiler::needs_dblink(conversion)) return fail(Failure::kFailed, "could not keep dblink out of the sandbox");
   const rows::Trial trial = LF_TRY(targets::make_sandbox()->try_out(conversion));
   SandboxVerdict verdict{.bodies_were_checked = trial.routines_were_checked};
   for (const rows::SandboxFault& fault : trial.faults) {

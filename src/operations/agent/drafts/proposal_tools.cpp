@@ -69,7 +69,12 @@ Result<Outcome> keep_and_answer(const Call& call, const Migration& migration, Dr
   checked.note = call.given.text(kDraftNote);
   const Draft draft = LF_TRY(add_draft(migration, std::move(checked)));
   if (draft.faults.empty()) {
-    return Outcome{.data = describe_draft(draft),
+    Json described = describe_draft(draft);
+    // These quote the source as it is, and are for the reviewer.
+    if (call.caller.identity().is_model) {
+      for (const char* const name : {"source", "diff"}) described.erase(name);
+    }
+    return Outcome{.data = std::move(described),
                    .text = std::format("Draft {} passed its checks, and waits for a person.\n", draft.id)};
   }
   auto failed = fail(Failure::kFailed, "draft {} failed its checks: {}", draft.id, join(draft.faults, "; "));

@@ -6,7 +6,6 @@
 #include "base/strings.h"
 #include "compiler/bind/diagnostics.h"
 #include "compiler/convert.h"
-#include "compiler/dblink.h"
 #include "compiler/embedded/rewrite/differences.h"
 #include "operations/agent/drafts/statements.h"
 #include "operations/run_settings.h"
@@ -72,9 +71,6 @@ Result<SandboxVerdict> install_in_sandbox(const EstateCode& code, const Draft& d
   };
   if (std::ranges::none_of(conversion.objects, is_drafted))
     return SandboxVerdict{.faults = {"the compiler takes no override for this object"}};
-  // Filling a view runs the draft's code, which dblink would let out of the sandbox.
-  if (draft.object_kind == to_string(catalog::ObjectKind::kMaterializedView) && compiler::needs_dblink(conversion))
-    return SandboxVerdict{.faults = {"a materialized view cannot be tried in an estate that uses dblink"}};
   return try_in_sandbox(conversion, [&](const catalog::Step& step) {
     return step.object && is_drafted(conversion.objects[*step.object]);
   });

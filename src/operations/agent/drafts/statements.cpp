@@ -121,6 +121,8 @@ class MisfitFinder {
     const std::optional<catalog::TargetName> name = name_defined_by(statement);
     if (!name)
       return note("a draft may only create routines, triggers, views and types, and revoke rights on a routine");
+    if (is_one_of(statement.kind, {"CreateTableAsStmt", "CreateTrigStmt"}) && !defines_object(statement))
+      note(std::format("{} is a trigger or a materialized view, which only its own draft may create", name->name));
     if (!name->schema.empty() && name->schema != object_.target.schema)
       note(std::format("{}.{} is outside the object's schema, {}", name->schema, name->name, object_.target.schema));
     if (name->name != object_.target.name && is_another_objects({object_.target.schema, name->name}))
