@@ -11,7 +11,8 @@ LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO registry.activity_log (activity, filing_id, detail) VALUES (p_activity, p_filing_id, left(p_detail, 400));
 END
-$$;`;
+$$;
+REVOKE ALL ON PROCEDURE registry.log_activity(text, numeric, text) FROM PUBLIC;`;
 
 let site: Site;
 let provider: Provider;

@@ -75,7 +75,7 @@ void append_objects(std::string& text, const catalog::Estate& estate, const cata
   std::vector<std::string> statements(conversion.objects.size());
   for (const catalog::Step& step : conversion.steps) {
     if (!step.object || step.phase == catalog::Phase::kStatement) continue;
-    // A routine's text seeds its override, which cannot set rights.
+    // A routine's text seeds its override, which cannot grant rights.
     if (step.phase != catalog::Phase::kGrant || conversion.objects[*step.object].kind == catalog::ObjectKind::kGrant)
       statements[*step.object].append(statements[*step.object].empty() ? "" : "\n\n").append(trim(step.sql));
   }
