@@ -47,6 +47,10 @@ class Program:
         return json.loads((self.folder / ".landfall/runs" / self.status()["run"] / "report.json").read_text())
 
     def approve(self):
+        """Accepts whatever is left for review first."""
+        items = json.loads(self.start(["accept", "--json"]).communicate()[0])["items"]
+        if items:
+            self.expect(0, "accept", *(item["name"] for item in items))
         run = self.status()["run"]
         keyboard, terminal = pty.openpty()
         process = self.start(["approve"], terminal)

@@ -72,8 +72,7 @@ class Views(Trial):
                     with self.subTest(lines[line] if is_split else view):
                         self.assertEqual(rows, expected[line:line + 1] if is_split else expected)
                     answered += 1
-        print("ANSWERED", answered)
-        self.assertGreaterEqual(answered, 20)
+        self.assertGreaterEqual(answered, 85)
 
     def test_combined_queries(self):
         """These cases insert one query's rows after another's, so each view must give a later run of the answer."""
@@ -91,5 +90,4 @@ class Views(Trial):
                     self.assertTrue(starts, rows)
                     expected = expected[starts[0] + len(rows):]
                 answered += 1
-        print("ANSWERED", answered)
-        self.assertGreaterEqual(answered, 20)
+        self.assertGreaterEqual(answered, 30)

@@ -52,7 +52,10 @@ class Planner {
     LF_TRY(discover());
     if (LF_TRY(reach(RunState::kDiscovered))) return {};
     {
-      Analysis analysis(migration_, context_, source_, options_);
+      // Lineage comes from the conversion for PostgreSQL, which cannot read another engine's type names.
+      compiler::Options traced = options_;
+      if (context_.target.traits().engine != catalog::Engine::kPostgres) traced.types = {};
+      Analysis analysis(migration_, context_, source_, traced);
       LF_TRY(analysis.trace_lineage());
       if (LF_TRY(reach(RunState::kAnalyzed))) return {};
       LF_TRY(analysis.rate_risk());

@@ -131,7 +131,8 @@ Result<std::vector<std::vector<std::string>>> Jobs::results(const std::string& i
   }
 }
 
-// A table takes five changes in ten seconds, of which its creation was one.
+// A table takes five changes in ten seconds, of which its creation was one. After the first few, loads are spread
+// evenly, since one may arrive later than its turn.
 Result<> Jobs::pace(const std::string& table, const std::stop_token& stop) {
   constexpr std::size_t kLoadsInWindow = 4;
   const auto now = std::chrono::steady_clock::now();
@@ -140,7 +141,7 @@ Result<> Jobs::pace(const std::string& table, const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     auto& recent = recent_loads_[table];
     if (recent.size() == kLoadsInWindow) {
-      turn = std::max(turn, recent.front() + 10s);
+      turn = std::max({turn, recent.front() + 10s, recent.back() + 2500ms});
       recent.pop_front();
     }
     recent.push_back(turn);
