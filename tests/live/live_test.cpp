@@ -27,7 +27,9 @@ void LiveTest::migrate(const std::string& source, const std::vector<std::string>
 }
 
 void LiveTest::go_live() const {
-  const std::string id = Json::parse(run({"status", "--json"})).at("run");
+  const Json status = Json::parse(run({"status", "--json"}));
+  const std::string id = status.at("run");
+  for (const Json& item : status.at("unaccepted")) run({"accept", item.get<std::string>()});
   succeeded(run_at_terminal({"approve"}, folder_.path(), id + "\n"));
   run({"cutover"});
 }

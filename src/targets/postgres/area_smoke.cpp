@@ -10,9 +10,10 @@ SELECT coalesce((SELECT substr(setting, 13) FROM pg_db_role_setting, unnest(setc
                    AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
                  ORDER BY setrole DESC, setdatabase DESC LIMIT 1), '"$user", public'))";
 
-// A view may take hours to give its first row, so it is only planned, which checks its rights too.
+// A view may take hours to give its first row, and a policy may need what only the application sets. So those are only
+// planned, which checks their rights too.
 constexpr const char* kReadableRelations = R"(
-SELECT format('%I.%I', nspname, relname), CASE relkind WHEN 'v' THEN 0 ELSE 1 END
+SELECT format('%I.%I', nspname, relname), CASE WHEN relkind = 'v' OR relrowsecurity THEN 0 ELSE 1 END
 FROM records.switched JOIN pg_class c ON (class, object) = (c.tableoid, c.oid) JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'v', 'm') AND NOT relispartition AND has_any_column_privilege($1::name, c.oid, 'SELECT')
 ORDER BY 1)";
@@ -24,6 +25,8 @@ JOIN pg_depend ON (refclassid, refobjid, classid) = (class, object, 'pg_attrdef'
 JOIN pg_attrdef d ON d.oid = objid
 WHERE has_any_column_privilege($1::name, adrelid, 'INSERT')
   AND CASE WHEN seqincrement <> 0 THEN NOT has_sequence_privilege($1::name, seqrelid, 'USAGE, UPDATE') END)";
+
+constexpr std::string_view kInsufficientPrivilege = "42501";
 
 // Inside a block, a query can neither commit nor end the transaction.
 constexpr const char* kRunInBlock = "DO $$BEGIN EXECUTE current_setting('landfall.query'); END$$";
@@ -41,7 +44,8 @@ Result<rows::SmokeResult> Area::smoke_test(const rows::SmokeTest& test, const st
   };
   const std::string role = test.role.empty() ? LF_TRY(db.value("SELECT current_user")) : test.role;
   const std::string become = std::format(
-      "BEGIN; SET LOCAL statement_timeout = '60s'; SELECT set_config('search_path', {}, true); SET LOCAL ROLE {};",
+      "BEGIN; SET LOCAL statement_timeout = '60s'; SET LOCAL row_security = on; SELECT set_config('search_path', {}, "
+      "true); SET LOCAL ROLE {};",
       quote_literal(LF_TRY(db.value(kLoginSearchPath, {role}))), quote_identifier(role));
   const auto attempt = [&](std::string_view what, const std::string& sql) {
     return note(what, db.execute(become + sql)).and_then([&] { return db.execute("ROLLBACK"); });
@@ -82,7 +86,10 @@ Result<rows::SmokeResult> Area::smoke_test(const rows::SmokeTest& test, const st
       }
       return {};
     };
-    LF_TRY(note("could not check sequence " + name, check()));
+    // Forced row security hides keys even from their owner.
+    const Result<> checked = check();
+    if (checked || db.last_error().state != kInsufficientPrivilege)
+      LF_TRY(note("could not check sequence " + name, checked));
   }
   return result;
 }
