@@ -70,6 +70,7 @@ TEST(Grammar, AnswersEveryDamagedStatementWithAVerdict) {
   for (const char* file :
        {"postgres_forbidden.txt", "postgres_ordinary.txt", "ddl_forbidden.txt", "oracle_forbidden.txt"}) {
     for (auto [sql, expected] : examples_in(file)) {
+      if (sql.contains("é")) continue;  // cut in the middle, it would be broken text without the mark below
       sql.replace(random() % sql.size(), random() % 4, random() % 2, kNoise[random() % kNoise.size()]);
       const bool is_text = !sql.contains('\xFF');
       const auto query = guard::check_postgres_query(sql);
