@@ -28,6 +28,10 @@ constexpr std::string_view kSettingsTemplate =
 # With no target, a private PostgreSQL in the workspace serves. The password goes in PGPASSWORD or ~/.pgpass.
 #target: postgresql://owner@localhost:5432/database
 
+# For a target of the form bigquery://PROJECT/DATASET.
+#target_credentials: file:key.json
+#max_bytes_billed: 50GB
+
 #workspace: .landfall
 #jobs: 4
 #source_rate: 50MB

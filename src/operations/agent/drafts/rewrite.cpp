@@ -116,8 +116,8 @@ Result<Draft> propose_rewrite(Migration& migration, const std::string& object, c
 
 Result<std::string> write_override(const Migration& migration, const Draft& draft) {
   const Arguments settings = LF_TRY(migration.settings());
-  const std::string path = std::format("{}/{}", LF_TRY(overrides_folder(migration, settings)),
-                                       override_file(LF_TRY(compiler_options(settings)).overrides, draft));
+  std::string path = std::format("{}/{}", LF_TRY(overrides_folder(migration, settings)),
+                                 override_file(LF_TRY(compiler_options(settings)).overrides, draft));
   LF_TRY(write_file(path, std::format("{}\n{}\n", override_heading(draft), draft.text)));
   return path;
 }
