@@ -58,6 +58,12 @@ class SignIn(Trial):
         self.assertIn("Check --target-credentials", said)
         self.assert_no_secret_in(said)
 
+    def test_a_busy_token_service_is_asked_again(self):
+        faults = iter(["403", "429", "503"])
+        self.service.fault = lambda request: next(faults, None)
+        self.migrate()
+        self.assertEqual(self.statuses("/token"), [403, 429, 503, 200])
+
     def test_googles_variable_names_a_key(self):
         self.program.environment["GOOGLE_APPLICATION_CREDENTIALS"] = str(self.key)
         self.attempt(0)

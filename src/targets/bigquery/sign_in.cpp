@@ -7,7 +7,7 @@
 #include "base/http/url.h"
 #include "base/secret.h"
 #include "base/strings.h"
-#include "targets/bigquery/fields.h"
+#include "targets/bigquery/api.h"
 
 namespace landfall::bigquery {
 namespace {
@@ -119,6 +119,6 @@ Result<SignIn::Grant> SignIn::ask(const http::Request& request, const std::stop_
                       LF_TRY(http::parse_url(request.url)).origin, reply.status, text_at(answer, "/error"),
                       text_at(answer, "/error_description").substr(0, 300));
   refusal.error().message = std::string(trim(refusal.error().message));
-  return reply.status == 429 || reply.status >= 500 ? passing(refusal) : refusal;
+  return refusal_in(reply).passing ? passing(refusal) : refusal;
 }
 }  // namespace landfall::bigquery
