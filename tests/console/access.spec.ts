@@ -137,7 +137,7 @@ test("a password beside a rewritten statement is hidden from a viewer", async ()
   expect((await ana.get("/estates/north/review/application?download=patch")).body).toContain("tiger");
   for (const path of ["/estates/north/review/application", "/api/v1/estates/north/console/application"]) {
     const { body } = await vic.get(path);
-    expect([body.includes("COALESCE"), body.includes("tiger")], path).toEqual([true, false]);
+    expect([/coalesce/i.test(body), body.includes("tiger")], path).toEqual([true, false]);
   }
   expect((await vic.get("/estates/north/review/application?download=patch")).status).toBe(403);
 });

@@ -143,8 +143,15 @@ test("a run outlives the page that began it, and a watcher sees it end", async (
   await inspect(ana, "run");
 });
 
+test("what is left for review is accepted by name", async () => {
+  await press(link(ben, /^Next: Review 1 item/));
+  await press(button(ben, "Accept REGISTRY.LOG_ACTIVITY as it is"));
+  await expect(ben.getByText("by ben@example.com")).toBeVisible();
+  await expect(standing(ben)).toHaveText("Awaits approval");
+});
+
 test("an override is edited, checked in the sandbox and accepted by another", async () => {
-  await press(link(ana, /^Next: Review/));
+  await press(link(ana, "Review"));
   await expect(heading(ana, "Code")).toBeVisible();
   await inspect(ana, "review");
   await press(link(ana, "REGISTRY.LOG_ACTIVITY"));
@@ -176,7 +183,7 @@ test("an override is edited, checked in the sandbox and accepted by another", as
   await ana.reload();
   await press(button(ana, "Install it and verify"));
   await expect(ana.getByRole("heading", { name: /^Run / })).toBeVisible();
-  await expect(standing(ana)).toHaveText(/^Awaits/);
+  await expect(standing(ana)).toHaveText("Awaits approval");
   expect(status().hashes.code).not.toBe(before);
   expect(status().summary.refused).toBe(0);
 
@@ -184,16 +191,6 @@ test("an override is edited, checked in the sandbox and accepted by another", as
   await expect(heading(ana, /statements are rewritten/)).toBeVisible();
   await expect(ana.locator(".diff .added").first()).toBeVisible();
   await inspect(ana, "application");
-});
-
-test("what is left for review is accepted by name", async () => {
-  await ben.goto(`${estate}/review`);
-  await expect(heading(ben, "Code")).toBeVisible();
-  for (let left = await ben.getByRole("button", { name: /^Accept / }).count(); left > 0; --left) {
-    await press(button(ben, /^Accept /));
-    await expect(ben.getByRole("button", { name: /^Accept / })).toHaveCount(left - 1);
-  }
-  await expect(standing(ben)).toHaveText("Awaits approval");
 });
 
 test("the evidence can be read down to the rows", async () => {
