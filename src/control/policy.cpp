@@ -42,9 +42,9 @@ bool is_sole_user(const Governance& governance, const Identity& identity) {
 
 DataClass ceiling_of(const Governance& governance, const Identity& identity, Roles roles) {
   DataClass ceiling = DataClass::kMetadata;
-  for (std::uint8_t role = 0; role < kGrants.size(); ++role) {
+  for (std::size_t role = 0; role < kGrants.size(); ++role) {
     if (!roles[role]) continue;
-    const auto chosen = governance.ceilings.find(Role{role});
+    const auto chosen = governance.ceilings.find(static_cast<Role>(role));
     ceiling = std::max(ceiling, chosen == governance.ceilings.end() ? kGrants.at(role).ceiling : chosen->second);
   }
   return identity.is_model ? std::min(ceiling, governance.model_ceiling) : ceiling;

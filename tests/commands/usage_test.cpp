@@ -103,7 +103,8 @@ TEST(Manual, NamesEveryCommandAndFlag) {
   }
   for (const operations::Operation& operation : operations::operation_table()) {
     EXPECT_TRUE(manual.contains(std::format("`{}", operation.name)) ||
- manual.contains(std::format("landfall {}", operation.name))) << operation.name;
+                manual.contains(std::format("landfall {}", operation.name)))
+        << operation.name;
     if (!operation.on_command_line) continue;
     for (const operations::Parameter& parameter : operation.parameters) {
       EXPECT_TRUE(parameter.positional || manual.contains(flag_name(parameter))) << flag_name(parameter);

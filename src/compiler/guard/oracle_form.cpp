@@ -129,7 +129,7 @@ const tree::Query& checked_tree(const tree::Query& query) {
     check_node(node);
     return true;
   });
-  return query;
+  return query;  // NOLINT(bugprone-return-const-ref-from-parameter): nodes live in the arena
 }
 
 const tree::Statement& parse_oracle(std::string_view sql, Arena& arena) {

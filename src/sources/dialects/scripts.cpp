@@ -84,6 +84,7 @@ class StandardScript : public rows::ScriptDialect {
     return std::format("INSERT INTO {} ({}) VALUES ({});\n", name(table.name), columns, values);
   }
   // `values` has the literal of each column that is used.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): an override changes them
   [[nodiscard]] virtual std::string assemble(const ScriptTable& /*table*/, Row /*row*/, std::vector<std::string> values,
                                              Spell spell) const {
     return spell(values);
@@ -373,7 +374,7 @@ INTO #switched FROM (
   }
   [[nodiscard]] std::string insert(const ScriptTable& table, const std::string& columns,
                                    const std::string& values) const override {
-    const std::string plain = StandardScript::insert(table, columns, values);
+    std::string plain = StandardScript::insert(table, columns, values);
     if (!has_identity(table)) return plain;
     return std::format("SET IDENTITY_INSERT {0} ON; {1}SET IDENTITY_INSERT {0} OFF;\n", name(table.name), plain);
   }

@@ -54,7 +54,8 @@ Result<WayBack> plan_way_back(rows::Source& source, const Plan& plan) {
     const catalog::Table& table = source.estate().tables[LF_TRY(in_source.position_of(planned))];
     const bool may_be_unique = has_computed_uniqueness(source.estate(), table);
     std::string& traits = way_back.traits.emplace_back();
-    for (const catalog::Column& column : table.columns) traits += trait_of(table, column, may_be_unique);
+    for (const catalog::Column& column : table.columns)
+      traits += static_cast<char>(trait_of(table, column, may_be_unique));
   }
   return way_back;
 }

@@ -137,7 +137,8 @@ Doc like_pattern(Translator& translator, const Like& like) {
   std::string written;
   for (std::size_t i = 0; i < pattern->size(); ++i) {
     const bool is_escaped = !escape.empty() && (*pattern)[i] == escape.front();
-    if (is_escaped && (++i == pattern->size() || !std::format("%_{}", escape).contains((*pattern)[i])))
+    if (is_escaped) ++i;
+    if (is_escaped && (i == pattern->size() || !std::format("%_{}", escape).contains((*pattern)[i])))
       return translator.refuse(like, "a pattern with a stray escape character").doc;
     const char c = (*pattern)[i];
     written.append(c == '\\' || (is_escaped && (c == '%' || c == '_')) ? 1 : 0, '\\').append(1, c);

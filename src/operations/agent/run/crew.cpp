@@ -58,10 +58,8 @@ Result<Crew> assemble_crew(const Arguments& settings, const Arguments& fixed, Mo
   if (!settings.has(kModel)) return crew;
   for (const auto& [role, card] : crew.playbook->roles) {
     agents::Model* model = LF_TRY(models.open(LF_TRY(model_of(role, settings, crew.team.shape))));
-    crew.toolboxes.push_back(
-        LF_TRY(tools::open_toolbox({.role = role,
-                                    .actor = std::format("{} as {}", model->name(), role),
-                                    .fixed = fixed})));
+    crew.toolboxes.push_back(LF_TRY(
+        tools::open_toolbox({.role = role, .actor = std::format("{} as {}", model->name(), role), .fixed = fixed})));
     LF_TRY(check_offered(card, role, *crew.toolboxes.back()));
     crew.team.members[role] = {model, crew.toolboxes.back().get()};
   }
