@@ -4,8 +4,9 @@
 #include "targets/settings.h"
 
 namespace landfall::operations {
-inline constexpr Parameter kTargetCredentials{"target_credentials", ValueType::kReference, "REF",
-                                              "Where BigQuery's key or access token is: env:NAME, file:PATH or command:COMMAND"};
+inline constexpr Parameter kTargetCredentials{
+    "target_credentials", ValueType::kReference, "REF",
+    "Where BigQuery's key or access token is: env:NAME, file:PATH or command:COMMAND"};
 inline constexpr Parameter kMaxBytesBilled{"max_bytes_billed", ValueType::kSize, "SIZE",
                                            "The most that BigQuery may bill one command for (default: 1000GB)"};
 
