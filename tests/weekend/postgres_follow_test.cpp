@@ -60,7 +60,7 @@ TEST_F(PostgresFollow, EndsEqualUnderPgbenchThoughKilledAtRandom) {
   const Finished followed = follower->end();
   // It may end while the cutover is still making its checks.
   EXPECT_EQ(followed.status, 0) << followed.errors;
-  EXPECT_THAT(followed.output, testing::ContainsRegex(" is (CUTOVER|MONITORING|COMPLETE)"));
+  EXPECT_THAT(followed.errors, testing::ContainsRegex(" is (CUTOVER|MONITORING|COMPLETE)"));
   EXPECT_THAT(followed.errors, testing::AllOf(Not(HasSubstr("full pass")), Not(HasSubstr("foreign keys off"))));
   EXPECT_THAT(run({"status"}).at("notices").dump(), HasSubstr("unbroken chain"));
   // The digests that the chain has kept up are those of the rows.
